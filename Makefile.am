@@ -1,0 +1,80 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
+    $(MPI_CFLAGS:-I%=-isystem%) $(HDF5_CFLAGS:-I%=-isystem%) $(SUPPORT_CFLAGS)
+AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno \
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
+LDADD = libtempered.a $(vector_libraries) $(SCALAPACK_LIBS) -lhdf5_hl $(HDF5_LIBS) $(MPI_LIBS) $(SUPPORT_LIBS)
+
+bin_PROGRAMS = tempered
+tempered_SOURCES = \
+    src/cli/arguments.c src/cli/choose.c src/cli/choose.h src/cli/cli.h src/cli/launch.c src/cli/launch.h \
+    src/cli/main.c src/cli/plan.c src/cli/progress.c src/cli/progress.h src/cli/replay.c src/cli/report.c \
+    src/cli/run.c src/cli/status.c src/cli/table.c src/cli/table.h
+
+noinst_LIBRARIES = libtempered.a $(vector_libraries)
+libtempered_a_SOURCES = \
+    src/base/clock.h src/base/error.c src/base/error.h src/base/formula.c src/base/formula.h src/base/group.c \
+    src/base/group.h src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c src/base/memory.h \
+    src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c src/base/record.h \
+    src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
+    src/data/columns.c src/data/columns.h src/data/csv_rows.c src/data/csv_rows.h src/data/data.c \
+    src/data/data.h src/data/sheet.c src/data/sheet.h src/data/sheet_csv.c src/data/sheet_hdf5.c \
+    src/data/synthetic.c src/data/table.c \
+    src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/kernel.h \
+    src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c \
+    src/solve/audit.c src/solve/audit.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h \
+    src/solve/matrix.c src/solve/matrix.h src/solve/solver.c src/solve/solver.h \
+    src/models/kernel_regression.c src/models/method.c src/models/method.h src/models/model.c \
+    src/models/model.h src/models/score.c src/models/score.h \
+    src/job/check.c src/job/document.c src/job/document.h src/job/emit.c src/job/extend.c src/job/job.c \
+    src/job/job.h src/job/settings.c src/job/settings.h \
+    src/store/array.c src/store/array.h src/store/fields.h src/store/journal.c src/store/journal.h \
+    src/store/output.c src/store/output.h src/store/records.c src/store/replay_file.c src/store/replay_file.h \
+    src/store/resume.c src/store/resume.h src/store/scales.c src/store/scales.h src/store/store.c \
+    src/store/store.h \
+    src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/machine.c src/sweep/machine.h src/sweep/message.h \
+    src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c \
+    src/sweep/sweep.h \
+    analysis/cells.c analysis/cells.h analysis/decompose.c analysis/decompose.h
+
+# One source, compiled once for each instruction set. src/kernels/select.c chooses at run time.
+vector_sources = \
+    src/kernels/vector.c src/kernels/gaussian.c src/kernels/laplace.c src/kernels/matern.c \
+    src/kernels/linear.c src/kernels/polynomial.c src/kernels/relu.c src/kernels/erf.c src/kernels/formula.c
+vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
+
+vector_libraries = libportable.a
+libportable_a_SOURCES = $(vector_sources)
+libportable_a_CFLAGS = $(vector_cflags)
+if X86_64
+vector_libraries += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(vector_sources)
+libavx2_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX2 -mavx2 -mfma
+libavx512_a_SOURCES = $(vector_sources)
+libavx512_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX512 -mavx512f
+endif
+
+if HAVE_CMOCKA
+check_PROGRAMS = unit-tests
+unit_tests_SOURCES = \
+    tests/unit/main.c
+unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
+endif
+
+check-local: tempered $(check_PROGRAMS)
+	@test -n "$(check_PROGRAMS)" || { echo "the tests need cmocka; install it and configure again" >&2; exit 1; }
+	./unit-tests
+	TEMPERED=$(abs_builddir)/tempered MPIRUN=$(MPIRUN) PYTHONDONTWRITEBYTECODE=1 \
+	    $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests/cli
+
+# For .ci/run, which lints with the flags of the build.
+print-flags:
+	@echo $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS)
+.PHONY: print-flags
+
+jobsdir = $(pkgdatadir)/jobs
+dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml
+slurmdir = $(pkgdatadir)/slurm
+dist_slurm_DATA = slurm/sweep.sbatch
+dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
+    docs/results-file.md docs/performance.md docs/architecture.md
+EXTRA_DIST = setup ruff.toml tests/cli tests/data tests/bench

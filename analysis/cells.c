@@ -1,0 +1,67 @@
+#include "analysis/cells.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/decompose.h"
+#include "base/memory.h"
+
+static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+
+double bayes_risk(const struct cell *cell) {
+    const double sigma = model_value(cell->model, AXIS_NOISE, &cell->position);
+    return sigma * sigma;
+}
+
+static struct cell cell_of(const struct model *model, size_t index, const struct record *records, size_t trials) {
+    struct cell cell = {.model = model,
+                        .position = model_position(model, index),
+                        .records = records,
+                        .status = RECORD_OK,
+                        .figures = absent};
+    for (const struct record *record = records; record < records + trials; record++) {
+        if (record->status != RECORD_MISSING) {
+            cell.trials++;
+            cell.solver = record->solver;
+        }
+        if (!cell_failed(&cell) && !record_has_figures(record))
+            cell.status = record->status;
+    }
+    return cell;
+}
+
+/* The cells of one (d, n) are read together, so that each fit's test points are read once for all noise levels. */
+bool each_cell(const struct store *store, const struct model *model, bool decompose,
+               void (*visit)(void *, const struct cell *), void *context, struct error *error) {
+    const size_t trials = store->job->study.trials, slab = model_stride(model, AXIS_N),
+                 fits = model_stride(model, AXIS_NOISE);
+    struct record *records = allocate(slab * trials, sizeof *records);
+    struct cell *cells = allocate(slab, sizeof *cells);
+    bool ok = true;
+    for (size_t first = 0; ok && first < model_cells(model); first += slab) {
+        ok = store_read(store, model, first * trials, slab * trials, records, error);
+        for (size_t i = 0; ok && i < slab; i++)
+            cells[i] = cell_of(model, first + i, records + i * trials, trials);
+        for (size_t i = 0; ok && decompose && i < fits; i++)
+            ok = decompose_fit(store, model_fit_of(model, first + i), cells + i, slab / fits, fits, error);
+        for (size_t i = 0; ok && i < slab; i++)
+            visit(context, &cells[i]);
+    }
+    free(cells);
+    free(records);
+    return ok;
+}
+
+static void count_cell(void *context, const struct cell *cell) {
+    struct tally *tally = context;
+    tally->cells++;
+    tally->done += cell->status == RECORD_OK;
+    tally->remaining += cell->status == RECORD_MISSING;
+    tally->failed += cell_failed(cell);
+    tally->records_done += cell->trials;
+}
+
+bool tally_model(const struct store *store, const struct model *model, struct tally *tally, struct error *error) {
+    tally->records += model_cells(model) * store->job->study.trials;
+    return each_cell(store, model, false, count_cell, tally, error);
+}

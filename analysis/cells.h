@@ -1,0 +1,45 @@
+/* A results file, cell by cell. */
+#ifndef TEMPERED_ANALYSIS_CELLS_H
+#define TEMPERED_ANALYSIS_CELLS_H
+
+#include "store/store.h"
+
+/** Means over a cell's finished trials. What is absent is NaN. */
+struct figures {
+    double risk, excess, excess_se, excess_median;
+    double bias2, variance, variance_data, variance_noise;
+    double train_mse;
+};
+
+struct cell {
+    const struct model *model;
+    struct position position;
+    const struct record *records; /**< one for each of the job's trials */
+    size_t trials;                /**< that are not missing */
+    /** The first failure if there is one; otherwise RECORD_MISSING until every trial is there. */
+    enum record_status status;
+    enum solver_code solver;
+    struct figures figures;
+};
+
+static inline bool cell_failed(const struct cell *cell) {
+    return cell->status != RECORD_OK && cell->status != RECORD_MISSING;
+}
+
+/** Visits a model's cells in order. Only with `decompose` are the values at the test points read and the figures set.
+ */
+bool each_cell(const struct store *store, const struct model *model, bool decompose,
+               void (*visit)(void *, const struct cell *), void *context, struct error *error);
+
+/** The risk that no method can beat. */
+double bayes_risk(const struct cell *cell);
+
+struct tally {
+    size_t cells, done, remaining, failed;
+    size_t records, records_done;
+};
+
+/** Adds a model's cells to the tally. */
+bool tally_model(const struct store *store, const struct model *model, struct tally *tally, struct error *error);
+
+#endif

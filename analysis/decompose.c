@@ -1,0 +1,145 @@
+/* In trial t at test point j, with r the mean residual and g the noise gain, the loss is e = r^2 + sigma^2 g.
+ * The sample variance of r over trials is unbiased for variance_data, and what it leaves of r^2 is unbiased for bias2.
+ */
+#include "analysis/decompose.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/sums.h"
+
+/* Values at test points that are read at a time. */
+enum { BLOCK = 1 << 18 };
+
+/* They are in single precision. If they miss the records' mean by more than this, they were out of its range. */
+#define POINTS_AGREE 1e-5
+
+/* Sums over trials, from which every noise level's figures follow. */
+struct moments {
+    size_t m, trials;
+    double *mean;            /* of r, at each test point */
+    double *squares, *gains; /* the sums of r^2 and g, at each test point */
+    double scatter;          /* the sum of (r - mean)^2 */
+    double rr, rg, gg;       /* the sums of r^4, r^2 g and g^2 */
+};
+
+static void add_trial(struct moments *moments, const float *residuals, const float *gains) {
+    const double weight = 1 / (double)++moments->trials;
+    double scatter = 0, rr = 0, rg = 0, gg = 0;
+#pragma omp simd reduction(+ : scatter, rr, rg, gg)
+    for (size_t j = 0; j < moments->m; j++) {
+        const double r = residuals[j], g = gains[j], square = r * r, step = r - moments->mean[j];
+        moments->mean[j] += weight * step;
+        scatter += step * (r - moments->mean[j]);
+        moments->squares[j] += square;
+        moments->gains[j] += g;
+        rr += square * square;
+        rg += square * g;
+        gg += g * g;
+    }
+    moments->scatter += scatter;
+    moments->rr += rr;
+    moments->rg += rg;
+    moments->gg += gg;
+}
+
+static bool gather(const struct store *store, size_t fit, const struct cell *cell, struct moments *moments,
+                   struct error *error) {
+    const size_t m = moments->m, trials = store->job->study.trials, step = smaller(BLOCK / m + 1, trials);
+    memset(moments->mean, 0, 3 * m * sizeof(double));
+    *moments =
+        (struct moments){.m = m, .mean = moments->mean, .squares = moments->mean + m, .gains = moments->mean + 2 * m};
+    float *residuals = allocate(2 * step * m, sizeof(float)), *gains = residuals + step * m;
+    bool ok = true;
+    for (size_t first = 0; ok && first < trials; first += step) {
+        const size_t count = smaller(step, trials - first), row = fit * trials + first;
+        ok = store_read_points(store, cell->model, POINTS_MEAN_RESIDUAL, row, count, residuals, error) &&
+             store_read_points(store, cell->model, POINTS_NOISE_GAIN, row, count, gains, error);
+        for (size_t t = 0; ok && t < count; t++)
+            if (record_has_figures(&cell->records[first + t]))
+                add_trial(moments, residuals + t * m, gains + t * m);
+    }
+    free(residuals);
+    return ok;
+}
+
+/* sigma^2 x. At noise 0 the gains do not count, and may be absent. */
+static double noisy(double variance, double x) { return variance > 0 ? variance * x : 0; }
+
+/* Trials and test points are crossed random effects. The scatter of the trials' means already holds the interaction,
+ * so that is taken out of the scatter of the test points' means. */
+static double standard_error(const struct moments *moments, double variance, double grand, double between_trials) {
+    const double trials = (double)moments->trials, m = (double)moments->m;
+    if (moments->m < 2)
+        return NAN;
+    double between_points = 0;
+    for (size_t j = 0; j < moments->m; j++) {
+        const double deviation = (moments->squares[j] + noisy(variance, moments->gains[j])) / trials - grand;
+        between_points += deviation * deviation / (m - 1);
+    }
+    const double total =
+        moments->rr + noisy(variance, 2 * moments->rg + variance * moments->gg) - trials * m * grand * grand;
+    const double interaction =
+        (total - m * (trials - 1) * between_trials - trials * (m - 1) * between_points) / ((trials - 1) * (m - 1));
+    return sqrt(between_trials / trials + fmax(0, between_points - fmax(0, interaction) / trials) / m);
+}
+
+static void set_figures(struct cell *cell, const struct moments *moments, size_t job_trials) {
+    const double trials = (double)cell->trials, variance = bayes_risk(cell);
+    double *excesses = allocate(cell->trials, sizeof *excesses), clean = 0, noise = 0, train = 0;
+    size_t count = 0;
+    for (const struct record *record = cell->records; record < cell->records + job_trials; record++)
+        if (record_has_figures(record)) {
+            excesses[count++] = record->excess;
+            clean += record->excess_clean;
+            noise += record->variance_noise;
+            train += record->train_mse;
+        }
+    struct figures *figures = &cell->figures;
+    figures->variance_noise = noise / trials;
+    figures->excess = clean / trials + figures->variance_noise;
+    figures->risk = figures->excess + variance;
+    figures->train_mse = train / trials;
+    figures->excess_median = gsl_stats_median(excesses, 1, count);
+
+    const double grand =
+        (mean(moments->squares, moments->m) + noisy(variance, mean(moments->gains, moments->m))) / trials;
+    if (count > 1 && fabs(grand - figures->excess) <= POINTS_AGREE * figures->excess) {
+        figures->variance_data = moments->scatter / (trials - 1) / (double)moments->m;
+        figures->bias2 = clean / trials - figures->variance_data;
+        figures->variance = figures->variance_data + figures->variance_noise;
+        figures->excess_se = standard_error(moments, variance, grand, gsl_stats_variance(excesses, 1, count));
+    }
+    free(excesses);
+}
+
+static bool same_trials(const struct cell *a, const struct cell *b, size_t trials) {
+    for (size_t t = 0; t < trials; t++)
+        if (a->records[t].status != b->records[t].status)
+            return false;
+    return true;
+}
+
+bool decompose_fit(const struct store *store, size_t fit, struct cell *cells, size_t levels, size_t stride,
+                   struct error *error) {
+    const size_t m = store->job->study.data.summary.test_points, trials = store->job->study.trials;
+    struct moments moments = {.m = m, .mean = allocate(3 * m, sizeof(double))};
+    const struct cell *gathered = NULL;
+    bool ok = true;
+    for (size_t level = 0; ok && level < levels; level++) {
+        struct cell *cell = &cells[level * stride];
+        if (cell_failed(cell) || cell->trials == 0)
+            continue;
+        if (!gathered || !same_trials(cell, gathered, trials)) {
+            gathered = cell;
+            ok = gather(store, fit, cell, &moments, error);
+        }
+        if (ok)
+            set_figures(cell, &moments, trials);
+    }
+    free(moments.mean);
+    return ok;
+}

@@ -1,0 +1,46 @@
+#include "base/group.h"
+
+#include <stdlib.h>
+
+#include "base/linalg.h"
+#include "base/memory.h"
+
+int group_rows(int size) {
+    int rows = 1;
+    for (int divisor = 2; divisor <= size / divisor; divisor++)
+        if (size % divisor == 0)
+            rows = divisor;
+    return rows;
+}
+
+struct group *group_new(MPI_Comm parent, const int *members, int size) {
+    struct group *group = allocate(1, sizeof *group);
+    MPI_Group everyone, chosen;
+    MPI_Comm_group(parent, &everyone);
+    MPI_Group_incl(everyone, size, members, &chosen);
+    MPI_Comm_create_group(parent, chosen, 0, &group->comm);
+    MPI_Group_free(&chosen);
+    MPI_Group_free(&everyone);
+
+    group->size = size;
+    MPI_Comm_rank(group->comm, &group->rank);
+    group->context = group->handle = Csys2blacs_handle(group->comm);
+    Cblacs_gridinit(&group->context, "R", group_rows(size), size / group_rows(size));
+    Cblacs_gridinfo(group->context, &group->rows, &group->columns, &group->row, &group->column);
+    return group;
+}
+
+void group_free(struct group *group) {
+    if (!group)
+        return;
+    Cblacs_gridexit(group->context);
+    Cfree_blacs_system_handle(group->handle);
+    MPI_Comm_free(&group->comm);
+    free(group);
+}
+
+void group_sum(const struct group *group, double *values, size_t count) {
+    const size_t piece = (size_t)1 << 20; /* bounds MPI's buffers, and keeps counts within an int */
+    for (size_t at = 0; group->size > 1 && at < count; at += piece)
+        MPI_Allreduce(MPI_IN_PLACE, values + at, (int)smaller(piece, count - at), MPI_DOUBLE, MPI_SUM, group->comm);
+}

@@ -1,0 +1,25 @@
+/* A worker group: the ranks that solve one task together, laid out as a BLACS grid. */
+#ifndef TEMPERED_BASE_GROUP_H
+#define TEMPERED_BASE_GROUP_H
+
+#include <mpi.h>
+#include <stddef.h>
+
+struct group {
+    MPI_Comm comm;
+    int size, rank; /**< rank 0 leads */
+    int handle, context;
+    int rows, columns, row, column;
+};
+
+/** The rows of the grid for `size` ranks: as square as can be, and never taller than wide. */
+int group_rows(int size);
+
+/** Collective on `members`, which are ranks of `parent`. */
+struct group *group_new(MPI_Comm parent, const int *members, int size);
+void group_free(struct group *group);
+
+/** Collective. Replaces `values` by their sum over the ranks. */
+void group_sum(const struct group *group, double *values, size_t count);
+
+#endif

@@ -1,0 +1,35 @@
+/* Prototypes of the BLAS, LAPACK, BLACS and ScaLAPACK routines in use; ScaLAPACK has no C header.
+ * Routines written in Fortran take the length of each character argument at the end. */
+#ifndef TEMPERED_BASE_LINALG_H
+#define TEMPERED_BASE_LINALG_H
+
+#include <mpi.h>
+#include <stddef.h>
+
+void dgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n, const int *k, const double *alpha,
+            const double *a, const int *lda, const double *b, const int *ldb, const double *beta, double *c,
+            const int *ldc, size_t, size_t);
+void dtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m, const int *n,
+            const double *alpha, const double *a, const int *lda, double *b, const int *ldb, size_t, size_t, size_t,
+            size_t);
+void dpotrf_(const char *uplo, const int *n, double *a, const int *lda, int *info, size_t);
+
+int Csys2blacs_handle(MPI_Comm comm);
+void Cfree_blacs_system_handle(int handle);
+void Cblacs_gridinit(int *context, const char *order, int rows, int columns);
+void Cblacs_gridinfo(int context, int *rows, int *columns, int *row, int *column);
+void Cblacs_gridexit(int context);
+
+void descinit_(int *descriptor, const int *m, const int *n, const int *row_block, const int *column_block,
+               const int *first_row, const int *first_column, const int *context, const int *stride, int *info);
+void pdpotrf_(const char *uplo, const int *n, double *a, const int *ia, const int *ja, const int *desc_a, int *info,
+              size_t);
+void pdtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m, const int *n,
+             const double *alpha, const double *a, const int *ia, const int *ja, const int *desc_a, double *b,
+             const int *ib, const int *jb, const int *desc_b);
+
+/* NULL unless the BLAS is OpenBLAS. */
+__attribute__((weak)) void openblas_set_num_threads(int threads);
+__attribute__((weak)) char *openblas_get_config(void);
+
+#endif

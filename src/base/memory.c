@@ -1,0 +1,33 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { CACHE_LINE = 64 };
+
+static void *checked(void *memory, size_t count, size_t size, const char *label) {
+    if (!memory)
+        die("out of memory: could not get %s for %s", text_bytes((double)count * (double)size).text, label);
+    return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+    return checked(calloc(larger(count, 1), size), count, size, "working space");
+}
+
+double *allocate_doubles(size_t count, const char *label) {
+    void *memory = NULL;
+    if (count < SIZE_MAX / 2 / sizeof(double))
+        memory = aligned_alloc(CACHE_LINE, round_up(larger(count, 1) * sizeof(double), CACHE_LINE));
+    return checked(memory, count, sizeof(double), label);
+}
+
+void *reserve(void *array, size_t *capacity, size_t count, size_t size) {
+    if (array && count <= *capacity)
+        return array;
+    *capacity = larger(count + count / 2, 4);
+    return checked(reallocarray(array, *capacity, size), *capacity, size, "a list");
+}

@@ -1,0 +1,25 @@
+/* Allocation that never returns NULL: it ends the run instead. Release everything with free(). */
+#ifndef TEMPERED_BASE_MEMORY_H
+#define TEMPERED_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/** Zeroed. */
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+
+/** Not zeroed, and aligned for any vector. `label` names the array if memory runs out. */
+__attribute__((returns_nonnull)) double *allocate_doubles(size_t count, const char *label);
+
+/** Returns `array`, moved if need be, with room for `count` items; updates `capacity`. */
+__attribute__((returns_nonnull)) void *reserve(void *array, size_t *capacity, size_t count, size_t size);
+
+static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+static inline size_t round_up(size_t count, size_t step) { return (count + step - 1) / step * step; }
+
+/** -1, 0 or 1, for qsort. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

@@ -1,0 +1,79 @@
+/* Parameter tables, which drive parsing, validation and help, and the values that a job gives them. */
+#ifndef TEMPERED_BASE_PARAM_H
+#define TEMPERED_BASE_PARAM_H
+
+#include "base/error.h"
+#include "base/formula.h"
+
+enum { PARAMS_MAX = 12 };
+
+enum param_type {
+    PARAM_POSITIVE,
+    PARAM_NONNEGATIVE,
+    PARAM_COUNT,    /**< a whole number from 1 */
+    PARAM_WHOLE,    /**< a whole number from 0 */
+    PARAM_FUNCTION, /**< a formula over `scope` */
+    PARAM_TEXT,
+    PARAM_PATH,
+    PARAM_NAMES, /**< one name or a list of them */
+};
+
+/** A table ends with a NULL name. */
+struct param {
+    const char *name;
+    enum param_type type;
+    const char *help;
+    const char *fallback; /**< as a user would write it; NULL if there is none */
+    bool required;
+    double most;           /**< 0 for no limit */
+    const double *choices; /**< if given, the only valid values, ending with 0 */
+    const struct scope *scope;
+};
+
+/** A constant has only `number`. A formula has `formula` and `text`, and a name or path has `text`. */
+struct value {
+    double number;
+    char *text;
+    struct formula *formula;
+};
+
+/** What a job says about one parameter. `count` is 0 if it is absent and has no default. */
+struct setting {
+    const struct param *param;
+    struct place place;
+    bool listed; /**< written as a list or a range, which makes it an axis of the results */
+    size_t count;
+    struct value *values;
+};
+
+/** The scope of numeric model parameters. */
+extern const struct scope scope_n_d;
+
+static inline bool param_is_numeric(const struct param *param) { return param->type <= PARAM_WHOLE; }
+static inline bool param_is_whole(const struct param *param) {
+    return param->type == PARAM_COUNT || param->type == PARAM_WHOLE;
+}
+size_t param_count(const struct param *table);
+
+/** What `number` would have to be, as in "must be ...", or NULL if it is valid. The caller frees it. */
+char *param_objection(const struct param *param, double number);
+
+/** A formula's result as the parameter takes it: a count is rounded, and is at least 1. */
+double param_round(const struct param *param, double number);
+
+/** Item `index` of a numeric setting at this n and d. */
+double setting_at(const struct setting *setting, size_t index, double n, double d);
+
+/** The first item's text, or NULL. */
+const char *setting_text(const struct setting *setting);
+bool setting_has_formula(const struct setting *setting);
+bool setting_uses(const struct setting *setting, const char *variable);
+
+/** Finds the item that equals `value`: by number, or by text apart from a formula's spaces. */
+bool setting_find(const struct setting *setting, const struct value *value, size_t *index);
+void setting_clear(struct setting *setting);
+
+/** Constants first and ascending, then the others by their text; for qsort. */
+int value_compare(const void *a, const void *b);
+
+#endif

@@ -1,0 +1,52 @@
+#include "base/random.h"
+
+#include <Random123/philox.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { BLOCK = 4 };
+
+static philox4x64_ctr_t block_bits(struct stream stream, size_t row, size_t block) {
+    const philox4x64_key_t key = {{stream.seed, stream.purpose}};
+    const philox4x64_ctr_t counter = {{block, row, stream.trial, stream.d}};
+    return philox4x64(counter, key);
+}
+
+static void uniform_block(struct stream stream, size_t row, size_t block, double out[BLOCK]) {
+    const philox4x64_ctr_t bits = block_bits(stream, row, block);
+    for (size_t i = 0; i < BLOCK; i++)
+        out[i] = ((double)(int64_t)(bits.v[i] >> 12) + 0.5) * 0x1p-52;
+}
+
+void random_uniform(struct stream stream, size_t row, size_t count, double *out) {
+    for (size_t at = 0; at < count; at += BLOCK) {
+        double block[BLOCK];
+        uniform_block(stream, row, at / BLOCK, block);
+        memcpy(out + at, block, smaller(BLOCK, count - at) * sizeof *out);
+    }
+}
+
+/* Box and Muller's transform. */
+void random_normal(struct stream stream, size_t row, size_t count, double *out) {
+    double block[BLOCK];
+    for (size_t at = 0; at < count; at += 2) {
+        if (at % BLOCK == 0)
+            uniform_block(stream, row, at / BLOCK, block);
+        const double radius = sqrt(-2 * log(block[at % BLOCK])), angle = 2 * M_PI * block[at % BLOCK + 1];
+        double sine = 0, cosine = 0;
+        sincos(angle, &sine, &cosine);
+        out[at] = radius * cosine;
+        if (at + 1 < count)
+            out[at + 1] = radius * sine;
+    }
+}
+
+void random_choose(struct stream stream, size_t *items, size_t size, size_t count) {
+    for (size_t i = 0; i < count && i < size; i++) {
+        const size_t j = i + block_bits(stream, i, 0).v[0] % (size - i), chosen = items[j];
+        items[j] = items[i];
+        items[i] = chosen;
+    }
+}

@@ -1,0 +1,25 @@
+/* Counter-based random numbers: a value depends on its stream, row and position, and on nothing else.
+ * Results files are resumed across releases, so these functions must keep their values. */
+#ifndef TEMPERED_BASE_RANDOM_H
+#define TEMPERED_BASE_RANDOM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum purpose { PURPOSE_TRAIN = 1, PURPOSE_TEST = 2, PURPOSE_NOISE = 3 };
+
+struct stream {
+    uint64_t seed;
+    enum purpose purpose;
+    uint64_t d;
+    uint64_t trial;
+};
+
+/** The first `count` values of a row: uniform on (0, 1), or standard normal. */
+void random_uniform(struct stream stream, size_t row, size_t count, double *out);
+void random_normal(struct stream stream, size_t row, size_t count, double *out);
+
+/** Moves a uniform sample of `count` of the `size` items to the front. A smaller count gives a prefix. */
+void random_choose(struct stream stream, size_t *items, size_t size, size_t count);
+
+#endif

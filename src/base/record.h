@@ -1,0 +1,34 @@
+/* The result of one trial of one cell. */
+#ifndef TEMPERED_BASE_RECORD_H
+#define TEMPERED_BASE_RECORD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* These codes are stored in results files: append, never renumber. */
+enum record_status { RECORD_MISSING, RECORD_OK, RECORD_UNRESOLVED, RECORD_NOT_FINITE };
+enum solver_code { SOLVER_NONE, SOLVER_DENSE };
+enum precision { PRECISION_NONE, PRECISION_DOUBLE };
+
+/** The names of the codes above; each list ends with NULL. */
+extern const char *const status_names[], *const solver_names[], *const precision_names[];
+
+/** A figure that is absent is NaN. */
+struct record {
+    double excess;
+    double excess_clean; /**< that of the prediction averaged over the label noise */
+    double variance_noise;
+    double train_mse;
+    double residual;       /**< of the linear system, relative to its right-hand side */
+    double error_estimate; /**< of `excess`, relative */
+    double seconds;        /**< core-seconds */
+    uint8_t solver;
+    uint8_t precision;
+    uint8_t status;
+};
+
+extern const struct record record_missing;
+
+static inline bool record_has_figures(const struct record *record) { return record->status == RECORD_OK; }
+
+#endif

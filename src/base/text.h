@@ -1,0 +1,36 @@
+/* Numbers and names to and from text. */
+#ifndef TEMPERED_BASE_TEXT_H
+#define TEMPERED_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/** Returned by value, so that it can stand in an argument list. */
+struct short_text {
+    char text[40];
+};
+
+/** The fewest digits that read back as the same double. */
+struct short_text text_number(double value);
+struct short_text text_bytes(double bytes);
+struct short_text text_duration(double seconds);
+
+/** Reads all of `text` as a finite decimal number. */
+bool text_to_number(const char *text, double *value);
+
+/** The caller frees the result. */
+PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
+__attribute__((returns_nonnull)) char *text_copy(const char *text);
+
+/** Whether `typed` looks like a slip for `name`. */
+bool text_is_near(const char *typed, const char *name);
+
+/** Appends to `error` the valid name nearest to `name`, or all of them if none is near. */
+void text_suggest(struct error *error, const char *name, const char *const *valid, size_t count);
+
+/** Reads a regular file of at most `limit` bytes and ends it with a NUL. The caller frees `*bytes`. */
+bool text_read_file(const char *path, size_t limit, char **bytes, size_t *size, struct error *error);
+
+#endif

@@ -1,0 +1,103 @@
+/* Options and messages that several commands share. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "sweep/machine.h"
+
+int refuse(const struct error *error) {
+    fprintf(stderr, "tempered: %s\n", error->message);
+    return STATUS_BAD_INPUT;
+}
+
+void print_notes(const struct job *job) {
+    if (job->study.data.notes)
+        fputs(job->study.data.notes, stderr);
+}
+
+error_t parse_file(int key, char *argument, struct argp_state *state, const char **path) {
+    if (key == ARGP_KEY_NO_ARGS)
+        argp_error(state, "name a file");
+    if (key != ARGP_KEY_ARG)
+        return ARGP_ERR_UNKNOWN;
+    if (*path)
+        argp_error(state, "takes one file, but got '%s' as well", argument);
+    *path = argument;
+    return 0;
+}
+
+size_t parse_count(const char *option, const char *argument, size_t least, size_t most, struct argp_state *state) {
+    double number = 0;
+    if (!text_to_number(argument, &number) || number != floor(number) || number < (double)least ||
+        number > (double)most)
+        argp_error(state, "%s must be a whole number from %zu to %zu, not '%s'", option, least, most, argument);
+    return (size_t)number;
+}
+
+enum { OPTION_SET = 1000, OPTION_GROUP_SIZE };
+
+static error_t parse_job_option(int key, char *argument, struct argp_state *state) {
+    struct job_arguments *job = state->input;
+    if (key == OPTION_SET) {
+        job->overrides = reserve(job->overrides, &job->capacity, job->override_count + 1, sizeof argument);
+        job->overrides[job->override_count++] = argument;
+    } else if (key == OPTION_GROUP_SIZE) {
+        job->group_size = (int)parse_count("--group-size", argument, 1, RANKS_MAX, state);
+    } else {
+        return parse_file(key, argument, state, &job->path);
+    }
+    return 0;
+}
+
+static void describe_params(FILE *out, int indent, const struct param *table) {
+    for (const struct param *param = table; param->name; param++) {
+        fprintf(out, "%*s%-*s %s", indent, "", 20 - indent, param->name, param->help);
+        if (param->fallback)
+            fprintf(out, " (%s)", param->fallback);
+        fputc('\n', out);
+    }
+}
+
+static char *describe_job(int key, const char *text, void *input) {
+    (void)input;
+    char *help = NULL;
+    size_t size = 0;
+    FILE *out = key == ARGP_KEY_HELP_EXTRA ? open_memstream(&help, &size) : NULL;
+    if (!out)
+        return (char *)text;
+    fputs("Keys of the job file, with (defaults):\n", out);
+    describe_params(out, 2, job_params);
+    fputs("\ngrid: each a number, a [list] or {from, to, count, scale: linear or log}\n", out);
+    describe_params(out, 2, grid_params);
+    fputs("\ndata: source is one of\n", out);
+    for (const struct source *const *source = sources; *source; source++) {
+        fprintf(out, "  %-18s %s\n", (*source)->name, (*source)->help);
+        if (!source[1] || source[1]->params != (*source)->params)
+            describe_params(out, 4, (*source)->params);
+    }
+    fputs("\nmodels: each name has a method, and may have its own ridge and solver\n", out);
+    for (const struct method *const *method = methods; *method; method++)
+        fprintf(out, "  %-18s %s\n", (*method)->name, (*method)->help);
+    fputs("\nkernel: its numbers may be lists, ranges or formulas in n and d\n", out);
+    for (const struct kernel_type *const *kernel = vector_code()->kernels; *kernel; kernel++) {
+        fprintf(out, "  %-18s %s\n", (*kernel)->name, (*kernel)->help);
+        describe_params(out, 4, (*kernel)->params);
+    }
+    fclose(out);
+    return help;
+}
+
+const struct argp job_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"set", OPTION_SET, "KEY=YAML",
+             .doc = "Override a key of the job, as in --set grid.n=[100,200]; may be repeated"},
+            {"group-size", OPTION_GROUP_SIZE, "N",
+             .doc = "Give each task N ranks, or more if its memory needs them (default: as the cost model chooses)"},
+            {0},
+        },
+    .parser = parse_job_option,
+    .help_filter = describe_job,
+};

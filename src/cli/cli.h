@@ -1,0 +1,39 @@
+/* The commands, and what they share. Only this folder prints. */
+#ifndef TEMPERED_CLI_CLI_H
+#define TEMPERED_CLI_CLI_H
+
+#include <argp.h>
+
+#include "job/job.h"
+
+/** Each returns the exit status. argv[0] is "tempered COMMAND". */
+int command_run(int argc, char **argv);
+int command_plan(int argc, char **argv);
+int command_status(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_replay(int argc, char **argv);
+
+/** Prints the message and returns STATUS_BAD_INPUT. */
+int refuse(const struct error *error);
+
+/** For an argp parser: takes the command's one file name. Returns ARGP_ERR_UNKNOWN for any other key. */
+error_t parse_file(int key, char *argument, struct argp_state *state, const char **path);
+
+/** An option's whole number from `least` to `most`; anything else is a usage error. */
+size_t parse_count(const char *option, const char *argument, size_t least, size_t most, struct argp_state *state);
+
+/** The job file and the options that `run` and `plan` share. */
+struct job_arguments {
+    const char *path;
+    char **overrides; /**< the caller frees the list */
+    size_t override_count, capacity;
+    int group_size;
+};
+
+/** An argp child whose input is a struct job_arguments. Its help describes the job file. */
+extern const struct argp job_argp;
+
+/** Prints how the data was read, if there is anything to say. */
+void print_notes(const struct job *job);
+
+#endif

@@ -1,0 +1,82 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hdf.h"
+#include "base/linalg.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/cli.h"
+#include "cli/launch.h"
+
+static const struct command {
+    const char *name, *help;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "run, resume or extend a sweep", command_run},
+    {"plan", "check a job, and estimate its time and memory", command_plan},
+    {"status", "count the done, remaining and unresolved cells", command_status},
+    {"report", "print the bias/variance decomposition", command_report},
+    {"replay", "refit one trial, and write its data and predictions", command_replay},
+};
+
+static void print_version(FILE *out, struct argp_state *state) {
+    (void)state;
+    char *libraries = version_libraries();
+    fprintf(out, "tempered %s\nvector code: %s\n%s\n", version_of_program, vector_code()->name, libraries);
+    free(libraries);
+}
+
+static void print_help(FILE *out) {
+    fputs("Usage: tempered COMMAND [OPTION...] FILE\nMeasures how a learning method overfits.\n\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].help);
+    fputs("\n'tempered COMMAND --help' describes a command, and 'tempered --version' the build.\n", out);
+}
+
+static int run_command(int argc, char **argv) {
+    const char *name = argv[0], *names[COUNT_OF(commands)];
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        names[i] = commands[i].name;
+        if (strcmp(name, names[i]) == 0) {
+            static char title[32];
+            snprintf(title, sizeof title, "tempered %s", name);
+            argv[0] = title;
+            return commands[i].run(argc, argv);
+        }
+    }
+    if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0) {
+        print_version(stdout, NULL);
+        return STATUS_DONE;
+    }
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return STATUS_DONE;
+    }
+    struct error error;
+    error_set(&error, in_file(NULL), "unknown command '%.80s'", name);
+    text_suggest(&error, name, names, COUNT_OF(names));
+    return refuse(&error);
+}
+
+int main(int argc, char **argv) {
+    launch_hush();
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    argp_program_version_hook = print_version;
+    argp_err_exit_status = STATUS_BAD_INPUT;
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails the write, with a message */
+    if (openblas_set_num_threads)
+        openblas_set_num_threads(1); /* there is a rank for each core */
+    hdf_start();
+
+    const int status = run_command(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fprintf(stderr, "tempered: cannot write to standard output: %s\n", strerror(errno));
+    return STATUS_FAILED;
+}

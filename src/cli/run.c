@@ -1,0 +1,178 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/cells.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/launch.h"
+#include "cli/progress.h"
+#include "sweep/schedule.h"
+
+/* Less work than this is done before mpirun could have started more ranks. */
+#define WORTH_LAUNCHING_SECONDS 0.3
+
+struct run {
+    struct job_arguments arguments;
+    const char *named_output;
+    char *path;
+    struct job *job;
+    struct output *output;
+    struct plan *plan;
+    double start;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    struct run *run = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &run->arguments;
+    else if (key == 'o' && argument[0])
+        run->named_output = argument;
+    else if (key == 'o')
+        argp_error(state, "-o needs a file name");
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){{"output", 'o', "OUT.h5", .doc = "The results file (default: JOB.h5)"}, {0}},
+    .parser = parse_option,
+    .args_doc = "JOB.yaml",
+    .doc = "Run a sweep, resume it, or extend it after the job has grown. Works under mpirun and srun; "
+           "started bare, it uses every core that it is allowed.",
+    .children = (const struct argp_child[]){{.argp = &job_argp}, {0}},
+};
+
+static char *output_path(const struct run *run) {
+    if (run->named_output)
+        return text_copy(run->named_output);
+    const char *job = run->arguments.path, *dot = strrchr(job, '.');
+    const bool suffixed = dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0);
+    return text_format("%.*s.h5", (int)(suffixed ? (size_t)(dot - job) : strlen(job)), job);
+}
+
+/* Loads the job and claims its file, unless that is done, and plans what is missing. Writes nothing without `commit`.
+ */
+static bool prepare(struct run *run, const struct machine *machine, bool commit, struct error *error) {
+    const struct job_arguments *arguments = &run->arguments;
+    if (!run->job)
+        run->job = job_load(arguments->path, arguments->overrides, arguments->override_count, error);
+    if (run->job && !run->output)
+        run->output = output_claim(run->path, error);
+    struct resume *resume = run->output ? resume_survey(run->output, run->job, error) : NULL;
+    plan_free(run->plan);
+    run->plan = resume ? plan_new(run->job, resume, machine, arguments->group_size, error) : NULL;
+    const bool ok = run->plan && (!commit || resume_prepare(resume, error));
+    resume_free(resume);
+    return ok;
+}
+
+/* The others take the job from the root, as its file may have been edited since. */
+static bool share_job(struct run *run, int rank, struct error *error) {
+    char *text = rank == 0 ? job_text(run->job) : NULL;
+    struct {
+        size_t size;
+        struct data_summary summary;
+    } head = {0};
+    if (rank == 0) {
+        head.size = strlen(text) + 1;
+        head.summary = run->job->study.data.summary;
+    }
+    MPI_Bcast(&head, sizeof head, MPI_BYTE, 0, MPI_COMM_WORLD);
+    text = rank == 0 ? text : allocate(head.size, 1);
+    MPI_Bcast(text, (int)head.size, MPI_CHAR, 0, MPI_COMM_WORLD);
+    if (rank != 0)
+        run->job = job_parse(text, run->arguments.path, error);
+    free(text);
+    if (!run->job || (rank != 0 && !job_open_data(run->job, error)))
+        return false;
+    return memcmp(&head.summary, &run->job->study.data.summary, sizeof head.summary) == 0 ||
+           fail(error, in_file(run->arguments.path), "rank %d read other data than the root", rank);
+}
+
+static void see_progress(void *meter, const struct progress *progress) {
+    /* Without this a rank would outlive a killed mpirun by a second or two, and keep the lock from the next run. */
+    if (launch_is_orphan())
+        _exit(STATUS_FAILED);
+    meter_show(meter, progress);
+}
+
+static int summarise(const struct run *run) {
+    struct error error;
+    struct store *store = store_open(run->path, &error);
+    struct tally tally = {0};
+    bool ok = store != NULL;
+    for (size_t i = 0; ok && i < store->job->model_count; i++)
+        ok = tally_model(store, &store->job->models[i], &tally, &error);
+    store_close(store);
+    if (ok && tally.records_done < tally.records)
+        ok = fail(&error, in_file(run->path), "%zu records did not reach the file; run again",
+                  tally.records - tally.records_done);
+    if (!ok) {
+        refuse(&error);
+        return STATUS_FAILED;
+    }
+    fprintf(stderr, "%s: %zu of %zu cells done", run->path, tally.done, tally.cells);
+    if (tally.failed)
+        fprintf(stderr, ", %zu unresolved", tally.failed);
+    const int ranks = run->plan->machine.ranks;
+    if (run->plan->tasks)
+        fprintf(stderr, "; %zu task%s took %s on %d rank%s\n", run->plan->tasks, run->plan->tasks == 1 ? "" : "s",
+                text_duration(clock_seconds() - run->start).text, ranks, ranks == 1 ? "" : "s");
+    else
+        fputs("; nothing was left to run\n", stderr);
+    return STATUS_DONE;
+}
+
+static int run_ranks(struct run *run, int rank) {
+    struct error error;
+    const struct machine machine = machine_of(MPI_COMM_WORLD);
+    if (!launch_agree(rank != 0 || prepare(run, &machine, true, &error), &error))
+        return STATUS_BAD_INPUT;
+    int idle = run->plan && run->plan->count == 0;
+    MPI_Bcast(&idle, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+        print_notes(run->job);
+    if (!idle) {
+        if (!launch_agree(share_job(run, rank, &error), &error))
+            return STATUS_FAILED;
+        struct meter meter = meter_start();
+        sweep_run(run->job, run->path, run->plan, (struct observer){see_progress, &meter}, MPI_COMM_WORLD);
+        meter_end(&meter);
+    }
+    return rank == 0 ? summarise(run) : STATUS_DONE;
+}
+
+/* Started bare: refuses bad input at once, and starts a rank for each core if there is enough to do. */
+static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct error *error) {
+    const struct machine machine = machine_local();
+    if (!launch_check(error) || !prepare(run, &machine, false, error))
+        return false;
+    if (machine.ranks == 1 || (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1))
+        return true;
+    output_release(run->output);
+    run->output = NULL;
+    launch_ranks(machine.ranks, "run", arguments, error);
+    return false;
+}
+
+int command_run(int argc, char **argv) {
+    struct run run = {.start = clock_seconds()};
+    argp_parse(&argp, argc, argv, 0, NULL, &run);
+    run.path = output_path(&run);
+    struct error error;
+    const bool ok = launch_is_rank() || launch_if_worthwhile(&run, argv + 1, &error);
+    const int status = ok ? run_ranks(&run, launch_start()) : refuse(&error);
+    output_release(run.output); /* before any rank can exit, and have mpirun end the others */
+    if (ok)
+        MPI_Finalize();
+    plan_free(run.plan);
+    job_free(run.job);
+    free(run.path);
+    free(run.arguments.overrides);
+    return status;
+}

@@ -1,0 +1,67 @@
+#include "data/data.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+extern const struct source source_sphere, source_gaussian, source_cube, source_table;
+
+const struct source *const sources[] = {&source_sphere, &source_gaussian, &source_cube, &source_table, NULL};
+
+void data_clear(struct data *data) {
+    if (data->state)
+        data->source->close(data->state);
+    for (size_t i = 0; i < PARAMS_MAX; i++)
+        setting_clear(&data->settings[i]);
+    free(data->notes);
+}
+
+void data_note(struct data *data, const char *format, ...) {
+    struct error line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line.message, sizeof line.message, format, arguments);
+    va_end(arguments);
+    char *notes = text_format("%stempered: %s\n", data->notes ? data->notes : "", line.message);
+    free(data->notes);
+    data->notes = notes;
+}
+
+static struct sample draw(const struct data *data, struct stream stream, size_t count) {
+    struct sample sample = {
+        .count = count,
+        .d = stream.d,
+        .x = allocate_doubles(count * stream.d, "sample points"),
+        .y = allocate_doubles(count, "labels"),
+    };
+    data->source->draw(data, stream, &sample);
+    return sample;
+}
+
+struct sample data_train(const struct data *data, size_t d, size_t trial, size_t count) {
+    return draw(data, (struct stream){data->seed, PURPOSE_TRAIN, d, trial}, count);
+}
+
+struct sample data_test(const struct data *data, size_t d, size_t count) {
+    return draw(data, (struct stream){data->seed, PURPOSE_TEST, d, 0}, count);
+}
+
+void sample_clear(struct sample *sample) {
+    free(sample->x);
+    free(sample->y);
+    *sample = (struct sample){0};
+}
+
+void data_noise(const struct data *data, size_t d, size_t trial, size_t count, size_t draws, double *out) {
+    const struct stream stream = {data->seed, PURPOSE_NOISE, d, trial};
+    double *row = allocate_doubles(draws, "label noise");
+    for (size_t i = 0; i < count; i++) {
+        random_normal(stream, i, draws, row);
+        for (size_t j = 0; j < draws; j++)
+            out[i + j * count] = row[j];
+    }
+    free(row);
+}

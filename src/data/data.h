@@ -1,0 +1,65 @@
+/* Where training and test points come from. */
+#ifndef TEMPERED_DATA_DATA_H
+#define TEMPERED_DATA_DATA_H
+
+#include <stdint.h>
+
+#include "base/param.h"
+#include "base/random.h"
+
+/** What analysis needs to know about the data. It is stored with the results. */
+struct data_summary {
+    uint64_t inputs; /**< the d of data from files, otherwise 0 */
+    uint64_t test_points;
+    uint64_t has_signal;            /**< 0 if every clean label is 0 */
+    uint64_t train_hash, test_hash; /**< of the numbers read from files, however they were saved */
+};
+
+struct data {
+    const struct source *source;
+    struct setting settings[PARAMS_MAX]; /**< follows source->params */
+    uint64_t seed;
+    /* Set by source->open: */
+    struct data_summary summary;
+    size_t train_rows; /**< the largest n on offer */
+    char *notes;       /**< lines for the user about how files were read, or NULL */
+    void *state;
+};
+
+/** `count` points as the rows of `x`, and their clean labels. */
+struct sample {
+    size_t count, d;
+    double *x, *y;
+};
+
+struct source {
+    const char *name;
+    const char *help;
+    const struct param *params;
+    bool from_files;
+    bool (*open)(struct data *data, struct error *error);
+    /** Optional: refuses settings that cannot serve this grid. */
+    bool (*check)(const struct data *data, const struct setting *d, size_t n, size_t trials, struct error *error);
+    /** Fills `sample` with the first points of a training or test stream. */
+    void (*draw)(const struct data *data, struct stream stream, struct sample *sample);
+    /** Optional: frees `state`. */
+    void (*close)(void *state);
+};
+
+/** Ends with NULL. */
+extern const struct source *const sources[];
+
+void data_clear(struct data *data);
+
+/** Adds a line to data->notes. */
+PRINTF_LIKE(2) void data_note(struct data *data, const char *format, ...);
+
+/** The first `count` points of a trial's training set, or of the test set that all trials share. */
+struct sample data_train(const struct data *data, size_t d, size_t trial, size_t count);
+struct sample data_test(const struct data *data, size_t d, size_t count);
+void sample_clear(struct sample *sample);
+
+/** Standard normal label noise for a trial: `draws` columns of `count` values each. */
+void data_noise(const struct data *data, size_t d, size_t trial, size_t count, size_t draws, double *out);
+
+#endif

@@ -1,0 +1,48 @@
+/* A table of numbers as read from a user's CSV or HDF5 file. */
+#ifndef TEMPERED_DATA_SHEET_H
+#define TEMPERED_DATA_SHEET_H
+
+#include "base/error.h"
+
+enum { SHEET_COLUMNS_MAX = 1000000 };
+
+struct sheet_column {
+    char *name;  /**< NULL if the file has no header; empty if the header leaves it unnamed */
+    char *fault; /**< the message for its first cell that is not a number, or NULL */
+    size_t fault_row;
+};
+
+/** A cell that is not a number is NaN, and only matters if its column is used. */
+struct sheet {
+    const char *path;
+    size_t header_line;
+    bool ordered; /**< the user chose the order of the columns, so "the last" means something */
+    size_t rows, width;
+    struct sheet_column *columns;
+    double *values; /**< by rows */
+};
+
+/** Reads either format. `known` is the name of some column, which helps to find the header, or NULL.
+ *  Clear the sheet whether or not this succeeds. */
+bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct error *error);
+void sheet_clear(struct sheet *sheet);
+
+static inline bool sheet_has_header(const struct sheet *sheet) { return sheet->columns[0].name != NULL; }
+
+/** Finds a column by its exact name, or else by the only name that differs in case alone. */
+bool sheet_find(const struct sheet *sheet, const char *name, size_t *column);
+
+/** Like sheet_find, but also takes a column's number, counted from 1, and explains a failure. */
+bool sheet_require(const struct sheet *sheet, const char *name, size_t *column, struct error *error);
+
+/** Fails with the earliest fault among the given columns. */
+bool sheet_check_numbers(const struct sheet *sheet, const size_t *columns, size_t count, struct error *error);
+
+/* For the readers of the two formats. */
+bool sheet_read_csv(struct sheet *sheet, const char *known, struct error *error);
+bool sheet_read_hdf5(struct sheet *sheet, struct error *error);
+
+/** Keeps `fault` as the column's message unless it has one. */
+void sheet_blame(struct sheet *sheet, size_t row, size_t column, const struct error *fault);
+
+#endif

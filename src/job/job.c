@@ -1,0 +1,268 @@
+/* From a YAML document to a job. */
+#include "job/job.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "job/settings.h"
+
+#define CELLS_MAX 1e8
+#define RECORDS_MAX 4e9
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+enum { FILE_BYTES_MAX = 10000000, MODEL_NAME_MAX = 200 };
+enum { SEED, TRIALS, NOISE_DRAWS, TOLERANCE };
+
+const struct param job_params[] = {
+    [SEED] = {"seed", PARAM_WHOLE, .help = "of all random numbers", .fallback = "1", .most = 0x1p53 - 1},
+    [TRIALS] = {"trials", PARAM_COUNT, .help = "independent training sets", .fallback = "16", .most = 1e9},
+    [NOISE_DRAWS] = {"noise_draws", PARAM_COUNT, .help = "draws of label noise in each trial, or exact",
+                     .fallback = "16", .most = 1e5},
+    [TOLERANCE] = {"tolerance", PARAM_POSITIVE, .help = "relative numerical error allowed in a trial's excess risk",
+                   .fallback = "1e-3", .most = 0.5},
+    {0},
+};
+
+const struct param grid_params[] = {
+    [AXIS_D] = {"d", PARAM_COUNT, .help = "dimension of the inputs; not for a table", .most = 1e6},
+    [AXIS_N] = {"n", PARAM_COUNT, .help = "training points", .required = true, .most = 1e12},
+    [AXIS_NOISE] = {"noise", PARAM_NONNEGATIVE, .help = "standard deviation of the label noise", .fallback = "0"},
+    [AXIS_RIDGE] = {"ridge", PARAM_NONNEGATIVE, .help = "added to the diagonal; not multiplied by n", .fallback = "0"},
+    {0},
+};
+
+static bool read_study(const struct node *root, struct study *study, struct error *error) {
+    struct names keys = {3, {"data", "grid", "models"}};
+    names_add_params(&keys, job_params);
+    if (!read_keys(root, "the job", &keys, error))
+        return false;
+    const struct node *draws = node_get(root, "noise_draws");
+    const bool exact = draws && strcmp(draws->text, "exact") == 0;
+    if (draws && !exact && text_is_near(draws->text, "exact"))
+        return fail(error, draws->place, "unknown noise_draws '%.80s'; did you mean 'exact'?", draws->text);
+    double numbers[] = {[NOISE_DRAWS] = NOISE_EXACT, [TOLERANCE] = 0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (!(exact && i == NOISE_DRAWS) && !read_number(root, "the job", &job_params[i], &numbers[i], error))
+            return false;
+    study->data.seed = (uint64_t)numbers[SEED];
+    study->trials = (size_t)numbers[TRIALS];
+    study->noise_draws = (size_t)numbers[NOISE_DRAWS];
+    study->tolerance = numbers[TOLERANCE];
+    return true;
+}
+
+static void make_absolute(struct setting *path, const char *job_path) {
+    if (!path->count || path->values[0].text[0] == '/')
+        return;
+    char *copy = text_copy(job_path), *folder = realpath(dirname(copy), NULL), *relative = path->values[0].text;
+    path->values[0].text = text_format("%s/%s", folder ? folder : ".", relative);
+    free(relative);
+    free(folder);
+    free(copy);
+}
+
+static bool read_data(const struct node *root, struct job *job, struct error *error) {
+    struct data *data = &job->study.data;
+    const struct node *map = read_required(root, "data", "the job", error);
+    const struct node *source = map ? read_required(map, "source", "data", error) : NULL;
+    struct names choices = {0}, keys = {1, {"source"}};
+    for (size_t i = 0; sources[i]; i++)
+        names_add(&choices, sources[i]->name);
+    size_t chosen = 0;
+    if (!source || !read_choice(source, "source", &choices, &chosen, error))
+        return false;
+    data->source = sources[chosen];
+    const struct param *params = data->source->params;
+    names_add_params(&keys, params);
+    if (!read_keys(map, "data", &keys, error))
+        return false;
+    for (size_t i = 0; params[i].name; i++) {
+        if (!read_setting(map, "data", &params[i], FORM_NUMBER, &data->settings[i], error))
+            return false;
+        if (params[i].type == PARAM_PATH)
+            make_absolute(&data->settings[i], job->path);
+    }
+    return true;
+}
+
+static bool check_grid_keys(const struct node *grid, const struct source *source, struct error *error) {
+    struct names keys = {0};
+    names_add_params(&keys, grid_params);
+    if (!read_keys(grid, "grid", &keys, error))
+        return false;
+    const struct node *d = node_get(grid, "d");
+    if (source->from_files)
+        return !d || fail(error, d->place, "a %s has as many dimensions as input columns; remove grid.d", source->name);
+    return read_required(grid, "d", "grid", error) != NULL;
+}
+
+static bool read_kinds(const struct node *map, const char *what, struct model *model, struct error *error) {
+    const struct kernel_type *const *kernels = vector_code()->kernels;
+    struct names method_choices = {0}, kernel_choices = {0}, solver_choices = {1, {"auto"}};
+    for (size_t i = 0; methods[i]; i++)
+        names_add(&method_choices, methods[i]->name);
+    for (size_t i = 0; kernels[i]; i++)
+        names_add(&kernel_choices, kernels[i]->name);
+    for (size_t i = 0; solvers[i]; i++)
+        names_add(&solver_choices, solver_names[solvers[i]->code]);
+
+    size_t method = 0, kernel = 0, solver = 0;
+    const struct node *node = read_required(map, "method", what, error);
+    if (!node || !read_choice(node, "method", &method_choices, &method, error))
+        return false;
+    node = read_required(map, "kernel", what, error);
+    if (!node || !read_choice(node, "kernel", &kernel_choices, &kernel, error))
+        return false;
+    node = node_get(map, "solver");
+    if (node && !read_choice(node, "solver", &solver_choices, &solver, error))
+        return false;
+    model->method = methods[method];
+    model->kernel = kernels[kernel];
+    model->solver = solver ? solvers[solver - 1] : NULL;
+    return true;
+}
+
+static bool read_axes(const struct node *map, const char *what, const struct node *grid, struct model *model,
+                      struct error *error) {
+    const struct param *params = model->kernel->params;
+    struct names keys = {4, {"method", "kernel", "ridge", "solver"}};
+    names_add_params(&keys, params);
+    if (!read_keys(map, what, &keys, error))
+        return false;
+    model->own_ridge = node_get(map, "ridge") != NULL;
+    model->axis_count = AXIS_PARAMS + param_count(params);
+    for (size_t axis = 0; axis < AXIS_PARAMS; axis++) {
+        const enum form form = axis == AXIS_RIDGE ? FORM_FORMULA_AXIS : FORM_AXIS;
+        if (!read_setting(grid, "grid", &grid_params[axis], form, &model->axes[axis], error))
+            return false;
+    }
+    if (model->own_ridge) {
+        setting_clear(&model->axes[AXIS_RIDGE]);
+        if (!read_setting(map, what, &grid_params[AXIS_RIDGE], FORM_FORMULA_AXIS, &model->axes[AXIS_RIDGE], error))
+            return false;
+    }
+    for (size_t axis = 0; axis < AXIS_PARAMS; axis++)
+        model->axes[axis].listed = true;
+    for (size_t i = 0; params[i].name; i++)
+        if (!read_setting(map, what, &params[i], FORM_FORMULA_AXIS, &model->axes[AXIS_PARAMS + i], error))
+            return false;
+    return true;
+}
+
+static bool read_model(const struct node *key, const struct node *map, const struct node *grid, struct model *model,
+                       struct error *error) {
+    const char *name = model->name = text_copy(key->text);
+    model->place = key->place;
+    if (!strspn(name, LETTERS) || name[strspn(name, LETTERS "0123456789-_")] || strlen(name) > MODEL_NAME_MAX)
+        return fail(error, key->place,
+                    "'%.80s' cannot name a model: use a letter, then up to %d letters, digits, - and _", name,
+                    MODEL_NAME_MAX - 1);
+    char *what = text_format("model '%s'", name);
+    const bool ok = read_kinds(map, what, model, error) && read_axes(map, what, grid, model, error);
+    free(what);
+    return ok;
+}
+
+static bool read_models(const struct node *root, struct job *job, struct error *error) {
+    const struct node *grid = read_required(root, "grid", "the job", error);
+    if (!grid || !check_grid_keys(grid, job->study.data.source, error))
+        return false;
+    const struct node *map = read_required(root, "models", "the job", error);
+    if (!map)
+        return false;
+    if (map->kind != NODE_MAP || map->count == 0)
+        return fail(error, map->place,
+                    "models must map names to models, as in 'mine: {method: kernel, kernel: laplace}'");
+    job->models = allocate(map->count / 2, sizeof *job->models);
+    double cells = 0;
+    for (size_t i = 0; i < map->count; i += 2) {
+        struct model *model = &job->models[job->model_count++];
+        if (!read_model(map->items[i], map->items[i + 1], grid, model, error))
+            return false;
+        double own = 1;
+        for (size_t axis = 0; axis < model->axis_count; axis++)
+            own *= (double)larger(model->axes[axis].count, 1);
+        cells += own;
+        if (cells > CELLS_MAX)
+            return fail(error, grid->place, "the grid has at least %.3g cells; the limit is %.0e", cells, CELLS_MAX);
+    }
+    const double records = cells * (double)job->study.trials;
+    return records <= RECORDS_MAX ||
+           fail(error, grid->place, "cells times trials make %.3g records; the limit is %.0e", records, RECORDS_MAX);
+}
+
+static struct job *job_read(const char *text, size_t size, const char *name, char *const *overrides,
+                            size_t override_count, struct error *error) {
+    struct job *job = allocate(1, sizeof *job);
+    job->path = text_copy(name);
+    struct document document;
+    bool ok = document_parse(&document, text, size, job->path, error);
+    if (ok && document.root->kind != NODE_MAP)
+        ok = fail(error, document.root->place, "not a job: expected the keys data, grid and models");
+    for (size_t i = 0; ok && i < override_count; i++)
+        ok = document_set(&document, overrides[i], error);
+    ok = ok && read_study(document.root, &job->study, error) && read_data(document.root, job, error) &&
+         read_models(document.root, job, error);
+    document_clear(&document);
+    if (ok)
+        return job;
+    job_free(job);
+    return NULL;
+}
+
+struct job *job_parse(const char *text, const char *name, struct error *error) {
+    return job_read(text, strlen(text), name, NULL, 0, error);
+}
+
+struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error) {
+    char *text = NULL;
+    size_t size = 0;
+    if (!text_read_file(path, FILE_BYTES_MAX, &text, &size, error))
+        return NULL;
+    struct job *job = job_read(text, size, path, overrides, override_count, error);
+    free(text);
+    if (!job || (job_open_data(job, error) && job_check(job, error)))
+        return job;
+    job_free(job);
+    return NULL;
+}
+
+bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error) {
+    struct data *data = &job->study.data;
+    if (summary->test_points == 0 || data->source->from_files != (summary->inputs > 0))
+        return fail(error, in_file(job->path), "the description of the data does not fit the job");
+    data->summary = *summary;
+    for (size_t i = 0; data->source->from_files && i < job->model_count; i++) {
+        struct setting *d = &job->models[i].axes[AXIS_D];
+        setting_clear(d);
+        d->values = allocate(1, sizeof *d->values);
+        d->values[d->count++].number = (double)summary->inputs;
+    }
+    return true;
+}
+
+bool job_open_data(struct job *job, struct error *error) {
+    struct data *data = &job->study.data;
+    return data->source->open(data, error) && job_adopt_summary(job, &data->summary, error);
+}
+
+void job_free(struct job *job) {
+    if (!job)
+        return;
+    for (size_t i = 0; i < job->model_count; i++)
+        model_clear(&job->models[i]);
+    free(job->models);
+    data_clear(&job->study.data);
+    free(job->path);
+    free(job);
+}
+
+const struct model *job_model(const struct job *job, const char *name) {
+    for (size_t i = 0; i < job->model_count; i++)
+        if (strcmp(job->models[i].name, name) == 0)
+            return &job->models[i];
+    return NULL;
+}

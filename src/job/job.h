@@ -1,0 +1,43 @@
+/* A checked job. */
+#ifndef TEMPERED_JOB_JOB_H
+#define TEMPERED_JOB_JOB_H
+
+#include "models/method.h"
+
+struct job {
+    char *path; /**< names it in messages */
+    struct study study;
+    size_t model_count;
+    struct model *models;
+};
+
+/** The keys at the top of a job and under `grid`. The latter follow AXIS_D to AXIS_RIDGE. */
+extern const struct param job_params[], grid_params[];
+
+/** Reads a job file, applies the "KEY=YAML" overrides, opens the data and checks it all. NULL on bad input. */
+struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error);
+
+/** Reads what job_text wrote, and touches no file. job_open_data or job_adopt_summary completes it. */
+struct job *job_parse(const char *text, const char *name, struct error *error);
+bool job_open_data(struct job *job, struct error *error);
+bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error);
+
+/** Refuses what the data rules out, and formulas that give impossible values. */
+bool job_check(const struct job *job, struct error *error);
+
+void job_free(struct job *job);
+
+/** The job as YAML, with its defaults, ranges and paths written out. The caller frees it. */
+char *job_text(const struct job *job);
+
+/** NULL if there is none of that name. */
+const struct model *job_model(const struct job *job, const char *name);
+
+/** Whether `job` asks for all that `old` did, so that old's results are results of `job`.
+ *  If not, appends the first difference to `error`. */
+bool job_extends(const struct job *job, const struct job *old, struct error *error);
+
+/** The cell of `model` that is `cell` of `old`, which it extends. */
+size_t job_map_cell(const struct model *old, const struct model *model, size_t cell);
+
+#endif

@@ -1,0 +1,50 @@
+/* Blocks of kernel values between two clouds, computed in tiles that stay in cache. */
+#ifndef TEMPERED_KERNELS_GRAM_H
+#define TEMPERED_KERNELS_GRAM_H
+
+#include "kernels/cloud.h"
+
+/** Points first, first + 1, ... of a cloud. */
+struct span {
+    const struct cloud *cloud;
+    size_t first, count;
+};
+
+/** A kernel and the scratch space for one tile. */
+struct gram {
+    const struct kernel *kernel;
+    const struct vector_code *code;
+    size_t tile_rows, tile_columns;
+    struct tile tile;
+};
+
+struct gram *gram_new(const struct kernel *kernel, const struct vector_code *code, const struct cloud *cloud);
+void gram_free(struct gram *gram);
+
+/** out[i + j * stride] = k(rows[i], columns[j]). With `lower`, values above the diagonal may be left unwritten. */
+void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, double *out, size_t stride);
+
+/** k(x, x) for each point. */
+void gram_diagonal(struct gram *gram, const struct cloud *cloud, double *out);
+
+/** Weights on the first `count` points of a cloud, in `width` columns, and where their kernel sums go. */
+struct expansion {
+    size_t count, width;
+    const double *weights; /**< count x width, by columns */
+    double *sums;          /**< gram_padded(queries) x width, by columns */
+};
+
+size_t gram_padded(size_t count);
+
+/** Sets sums[i, c] to the sum over j of k(queries[i], basis[j]) weights[j, c], evaluating each kernel value once
+ *  for all expansions. With several `shares`, sums only this `share` of the basis. */
+void gram_expand(struct gram *gram, const struct cloud *queries, const struct cloud *basis,
+                 const struct expansion *expansions, size_t count, size_t share, size_t shares);
+
+/** An estimate for one kernel value on one core. */
+double gram_seconds(const struct kernel *kernel, size_t d);
+
+/** An estimate of one core's dgemm rate, in operations a second. */
+double gram_flop_rate(void);
+
+#endif

@@ -1,0 +1,15 @@
+#include "kernels/list.h"
+
+/* The geometry is already the answer. */
+static void evaluate(const struct kernel *kernel, const struct tile *tile) {
+    (void)kernel;
+    (void)tile;
+}
+
+const struct kernel_type VARIANT(kernel_linear) = {
+    .name = "linear",
+    .help = "x.z",
+    .params = (const struct param[]){{0}},
+    .geometry = GEOMETRY_DOT,
+    .evaluate = evaluate,
+};

@@ -1,0 +1,175 @@
+/* Kernel ridge regression: f(x) = k(x, X) inv(K + ridge I) y. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "kernels/gram.h"
+#include "models/score.h"
+
+/* Seconds to draw one normal number. */
+#define DRAW_SECONDS 2e-8
+
+/* A kernel is tried on so many points before a run. */
+enum { CHECKED_POINTS = 24 };
+
+static struct kernel kernel_at(const struct model *model, const struct position *position) {
+    struct kernel kernel = {
+        .type = model->kernel,
+        .n = model_value(model, AXIS_N, position),
+        .d = model_value(model, AXIS_D, position),
+    };
+    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++)
+        if (param_is_numeric(model->axes[axis].param))
+            kernel.params[axis - AXIS_PARAMS] = model_value(model, axis, position);
+        else
+            kernel.formula = model->axes[axis].values[0].formula;
+    return kernel;
+}
+
+static bool kernel_shares(const struct model *model, size_t axis) {
+    for (size_t other = AXIS_RIDGE; axis == AXIS_N && other < model->axis_count; other++)
+        if (setting_uses(&model->axes[other], "n"))
+            return false;
+    return axis == AXIS_N || axis == AXIS_RIDGE;
+}
+
+/* A task as a linear system, without its arrays. It points into itself, so it is never copied. */
+struct problem {
+    struct kernel kernel;
+    struct sample train, test;
+    struct fit *fits;
+    struct system system;
+};
+
+static int compare_fits(const void *a, const void *b) {
+    const struct fit *first = a, *second = b;
+    return first->ridge != second->ridge ? COMPARE(first->ridge, second->ridge) : COMPARE(first->n, second->n);
+}
+
+static void problem_outline(struct problem *problem, const struct task *task) {
+    const struct model *model = task->model;
+    const size_t draws = task->study->noise_draws;
+    *problem = (struct problem){.fits = allocate(task->fit_count, sizeof(struct fit))};
+    struct position position = {{0}};
+    for (size_t i = 0; i < task->fit_count; i++) {
+        position = model_position(model, model_cell_of(model, task->fits[i], 0));
+        problem->fits[i] = (struct fit){(size_t)model_value(model, AXIS_N, &position),
+                                        model_value(model, AXIS_RIDGE, &position), task->fits[i]};
+        problem->train.count = larger(problem->train.count, problem->fits[i].n);
+    }
+    qsort(problem->fits, task->fit_count, sizeof *problem->fits, compare_fits);
+    problem->kernel = kernel_at(model, &position);
+    problem->train.d = problem->test.d = (size_t)problem->kernel.d;
+    problem->test.count = task->study->data.summary.test_points;
+    const bool noisy = model_has_noise(model);
+    const size_t white = larger(noisy ? draws : 0, PROBES);
+    problem->system = (struct system){
+        .kernel = &problem->kernel,
+        .train = &problem->train,
+        .test = &problem->test,
+        .width = 1 + white,
+        .white = white,
+        .exact = noisy && draws == NOISE_EXACT,
+        .fits = problem->fits,
+        .fit_count = task->fit_count,
+    };
+}
+
+static struct cost kernel_cost(const struct task *task, int ranks) {
+    struct problem problem;
+    problem_outline(&problem, task);
+    struct cost cost = solver_choose(task->model->solver, &problem.system, ranks)->cost(&problem.system, ranks);
+    const double drawn = (double)problem.train.count * (double)(problem.train.d + problem.system.width);
+    cost.seconds += drawn * DRAW_SECONDS;
+    cost.bytes += sizeof(double) * (drawn + (double)problem.test.count * (double)(problem.test.d + 3));
+    free(problem.fits);
+    return cost;
+}
+
+struct scoring {
+    const struct task *task;
+    const struct system *system;
+    const struct solver *solver;
+    struct sink sink;
+    size_t trial;
+    double ranks, since;
+};
+
+/* The time since the last solutions is shared among these in proportion to n^3. */
+static void take_solutions(void *context, const struct solution *solutions, size_t count) {
+    struct scoring *scoring = context;
+    const double now = clock_seconds(), seconds = (now - scoring->since) * scoring->ranks;
+    double total = 0;
+    for (size_t s = 0; s < count; s++)
+        total += pow((double)solutions[s].fit->n, 3);
+    for (size_t s = 0; s < count; s++)
+        score_solution(scoring->task, scoring->trial, scoring->system, &solutions[s], scoring->solver->code,
+                       seconds * pow((double)solutions[s].fit->n, 3) / total, scoring->sink);
+    scoring->since = now;
+    if (scoring->sink.rest)
+        scoring->sink.rest(scoring->sink.context);
+}
+
+static void kernel_run(const struct task *task, const struct group *group, struct sink sink) {
+    const struct data *data = &task->study->data;
+    struct problem problem;
+    problem_outline(&problem, task);
+    const size_t n = problem.train.count, d = problem.train.d;
+    struct scoring scoring = {
+        .task = task,
+        .system = &problem.system,
+        .solver = solver_choose(task->model->solver, &problem.system, group->size),
+        .sink = sink,
+        .ranks = group->size,
+        .since = clock_seconds(),
+    };
+    double *labels = allocate_doubles(n * problem.system.width, "labels");
+    problem.system.labels = labels;
+    problem.test = data_test(data, d, problem.test.count);
+    for (scoring.trial = task->first_trial; scoring.trial < task->first_trial + task->trials; scoring.trial++) {
+        problem.train = data_train(data, d, scoring.trial, n);
+        memcpy(labels, problem.train.y, n * sizeof *labels);
+        data_noise(data, d, scoring.trial, n, problem.system.white, labels + n);
+        scoring.solver->solve(&problem.system, group, (struct receiver){take_solutions, &scoring});
+        sample_clear(&problem.train);
+    }
+    sample_clear(&problem.test);
+    free(labels);
+    free(problem.fits);
+}
+
+static bool check_cell(const struct study *study, const struct model *model, size_t cell, struct error *error) {
+    const struct position position = model_position(model, cell);
+    const struct kernel kernel = kernel_at(model, &position);
+    const size_t count = smaller(CHECKED_POINTS, study->data.train_rows);
+    struct sample sample = data_train(&study->data, (size_t)kernel.d, 0, count);
+    struct cloud *cloud = cloud_new(&kernel, sample.x, count, sample.d, NULL);
+    struct gram *gram = gram_new(&kernel, vector_code(), cloud);
+    double values[CHECKED_POINTS * CHECKED_POINTS];
+    gram_fill(gram, (struct span){cloud, 0, count}, (struct span){cloud, 0, count}, false, values, count);
+    gram_free(gram);
+    cloud_free(cloud);
+    sample_clear(&sample);
+    for (size_t at = 0; at < count * count; at++)
+        if (!isfinite(values[at]))
+            return fail(error, kernel.formula ? model->axes[AXIS_PARAMS].place : model->place,
+                        "the kernel of model '%s' gives %s between %s at d = %.0f", model->name,
+                        isnan(values[at]) ? "NaN" : "infinity",
+                        at % (count + 1) ? "two training points" : "a training point and itself (r = 0)", kernel.d);
+    return true;
+}
+
+static bool kernel_check(const struct study *study, const struct model *model, struct error *error) {
+    return check_cell(study, model, 0, error) && check_cell(study, model, model_cells(model) - 1, error);
+}
+
+const struct method method_kernel = {
+    .name = "kernel",
+    .help = "kernel ridge regression, f(x) = k(x, X) inv(K + ridge I) y",
+    .check = kernel_check,
+    .shares = kernel_shares,
+    .cost = kernel_cost,
+    .run = kernel_run,
+};

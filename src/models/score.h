@@ -1,0 +1,16 @@
+/* From a linear method's predictions to records, with an estimate of their numerical error.
+ * The prediction from labels y + sigma e is f(y) + sigma f(e), so one solution serves every noise level. */
+#ifndef TEMPERED_MODELS_SCORE_H
+#define TEMPERED_MODELS_SCORE_H
+
+#include "models/method.h"
+
+/** The error estimate needs at least so many noise columns, whatever the job draws. */
+enum { PROBES = 8 };
+
+/** The system's first column holds the clean labels, and the others noise; the first noise_draws of those count.
+ *  Passes the outcome to the sink, with `seconds` shared among its records. */
+void score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
+                    enum solver_code solver, double seconds, struct sink sink);
+
+#endif

@@ -1,0 +1,226 @@
+/* The dense solver: one Cholesky factorisation for each ridge. The factor of a leading block is the leading block of
+ * the factor, so it serves every smaller n, also when it breaks down further on. */
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "solve/audit.h"
+#include "solve/exact_noise.h"
+#include "solve/matrix.h"
+#include "solve/solver.h"
+
+/* Solved fits wait for one pass over the test points until they hold so many values, or until the end of a ridge whose
+ * n makes that pass cheap beside the factorisation. */
+#define WAITING_VALUES 4e6
+enum { PREDICT_AT_ONCE_N = 2000 };
+
+/* A share of the Gram matrix up to this many values is kept for the next ridge. A larger one is built again. */
+#define KEPT_VALUES 3e7
+
+struct dense {
+    const struct system *system;
+    const struct group *group;
+    struct receiver receiver;
+    struct cloud *train, *test;
+    struct gram *gram;
+    double *diagonal;
+    struct matrix *kept, *factor, *forward, *back;
+    size_t waiting;
+    double waiting_values;
+    struct solution *solutions;
+    struct expansion *expansions; /* one of no points for each failed solution */
+};
+
+/* How many fits from `first` on share its ridge. */
+static size_t ridge_run(const struct system *system, size_t first) {
+    size_t end = first + 1;
+    while (end < system->fit_count && system->fits[end].ridge == system->fits[first].ridge)
+        end++;
+    return end - first;
+}
+
+static bool keeps_gram(const struct system *system, int ranks) {
+    const size_t n = system->train->count;
+    return ridge_run(system, 0) < system->fit_count && matrix_share(n, n, matrix_block(n, ranks), ranks) <= KEPT_VALUES;
+}
+
+static double values_of_fit(const struct system *system, size_t n) {
+    return (double)(n + system->test->count) * (double)(system->width + 1);
+}
+
+static void deliver(struct dense *dense) {
+    const struct group *group = dense->group;
+    if (dense->waiting == 0)
+        return;
+    gram_expand(dense->gram, dense->test, dense->train, dense->expansions, dense->waiting, (size_t)group->rank,
+                (size_t)group->size);
+    for (size_t s = 0; s < dense->waiting; s++)
+        group_sum(group, dense->expansions[s].sums, gram_padded(dense->test->count) * dense->expansions[s].width);
+    if (group->rank == 0)
+        dense->receiver.take(dense->receiver.context, dense->solutions, dense->waiting);
+    for (size_t s = 0; s < dense->waiting; s++) {
+        free((void *)dense->expansions[s].weights);
+        free(dense->expansions[s].sums);
+        free(dense->solutions[s].columns);
+        free(dense->solutions[s].noise_gain);
+    }
+    dense->waiting = 0;
+    dense->waiting_values = 0;
+}
+
+/* Queues the fit's solution, which lacks its predictions until it is delivered. */
+static void solve_fit(struct dense *dense, const struct fit *fit, size_t factored) {
+    const struct system *system = dense->system;
+    struct solution *solution = &dense->solutions[dense->waiting];
+    struct expansion *expansion = &dense->expansions[dense->waiting++];
+    const size_t stride = gram_padded(dense->test->count);
+    *solution = (struct solution){.fit = fit, .precision = PRECISION_DOUBLE, .status = RECORD_UNRESOLVED};
+    *expansion = (struct expansion){.sums = allocate_doubles(stride * system->width, "predictions")};
+    dense->waiting_values += values_of_fit(system, fit->n);
+    if (fit->n > factored)
+        return;
+
+    double *alpha = allocate_doubles(fit->n * system->width, "weights");
+    matrix_copy(dense->back, dense->forward, fit->n, false);
+    matrix_solve(dense->factor, fit->n, true, dense->back, system->width);
+    matrix_gather(dense->back, fit->n, alpha);
+    *expansion = (struct expansion){fit->n, system->width, alpha, expansion->sums};
+    solution->columns = allocate(system->width, sizeof *solution->columns);
+    for (size_t c = 0; c < system->width; c++)
+        solution->columns[c].prediction = expansion->sums + c * stride;
+    if (system->exact)
+        solution->noise_gain = allocate(dense->test->count, sizeof *solution->noise_gain);
+    audit_solution(system, dense->group, dense->gram, dense->train, dense->diagonal, alpha, solution);
+}
+
+/* For the waiting solutions from `first` on, while their factor is at hand. */
+static void integrate_noise(struct dense *dense, size_t first) {
+    size_t count = 0;
+    while (first + count < dense->waiting && dense->solutions[first + count].noise_gain)
+        count++;
+    if (count == 0)
+        return;
+    exact_noise_gains(dense->factor, dense->gram, dense->train, dense->test, dense->solutions + first, count);
+    exact_train_gains(dense->factor, dense->solutions + first, count);
+}
+
+static void solve_ridge(struct dense *dense, const struct fit *fits, size_t count) {
+    const struct system *system = dense->system;
+    const struct span points = {dense->train, 0, fits[count - 1].n};
+    if (dense->kept)
+        matrix_copy(dense->factor, dense->kept, points.count, true);
+    else
+        matrix_fill(dense->factor, dense->gram, points, points, true);
+    matrix_add_diagonal(dense->factor, points.count, fits->ridge);
+    const size_t factored = matrix_cholesky(dense->factor, points.count);
+    matrix_scatter(dense->forward, factored, system->labels, system->train->count);
+    matrix_solve(dense->factor, factored, false, dense->forward, system->width);
+
+    for (size_t i = 0; i < count;) {
+        const size_t first = dense->waiting;
+        while (i < count && dense->waiting_values < WAITING_VALUES)
+            solve_fit(dense, &fits[i++], factored);
+        integrate_noise(dense, first);
+        if (dense->waiting_values >= WAITING_VALUES || points.count > PREDICT_AT_ONCE_N)
+            deliver(dense);
+    }
+}
+
+static void dense_solve(const struct system *system, const struct group *group, struct receiver receiver) {
+    const struct sample *train = system->train, *test = system->test;
+    const size_t n = train->count, block = matrix_block(n, group->size);
+    struct dense dense = {
+        .system = system,
+        .group = group,
+        .receiver = receiver,
+        .train = cloud_new(system->kernel, train->x, n, train->d, NULL),
+        .diagonal = allocate_doubles(n, "the kernel's diagonal"),
+        .factor = matrix_new(group, n, n, block),
+        .forward = matrix_new(group, n, system->width, block),
+        .back = matrix_new(group, n, system->width, block),
+        .solutions = allocate(system->fit_count, sizeof(struct solution)),
+        .expansions = allocate(system->fit_count, sizeof(struct expansion)),
+    };
+    dense.test = cloud_new(system->kernel, test->x, test->count, test->d, dense.train);
+    dense.gram = gram_new(system->kernel, vector_code(), dense.train);
+    gram_diagonal(dense.gram, dense.train, dense.diagonal);
+    if (keeps_gram(system, group->size)) {
+        const struct span points = {dense.train, 0, n};
+        dense.kept = matrix_new(group, n, n, block);
+        matrix_fill(dense.kept, dense.gram, points, points, true);
+    }
+    for (size_t first = 0; first < system->fit_count; first += ridge_run(system, first))
+        solve_ridge(&dense, system->fits + first, ridge_run(system, first));
+    deliver(&dense);
+
+    free(dense.expansions);
+    free(dense.solutions);
+    matrix_free(dense.back);
+    matrix_free(dense.forward);
+    matrix_free(dense.factor);
+    matrix_free(dense.kept);
+    free(dense.diagonal);
+    gram_free(dense.gram);
+    cloud_free(dense.test);
+    cloud_free(dense.train);
+}
+
+/* Work that divides among the ranks, and work that each of them waits for. */
+struct effort {
+    double shared, serial;
+};
+
+static struct effort ridge_effort(const struct system *system, const struct fit *fits, size_t count, int ranks) {
+    const double n = (double)fits[count - 1].n, m = (double)system->test->count, width = (double)system->width;
+    const double rate = gram_flop_rate() * n / (n + 150), value = gram_seconds(system->kernel, system->train->d);
+    const double solved = 2 * width + (system->exact ? 1.3 * m : 0); /* thin solves run at half the rate */
+    double flops = n * n * n / 3 * (system->exact && fits->ridge > 0 ? 3.5 : 1) + n * n * solved;
+    struct effort effort = {.shared = system->exact ? n * m * value : 0};
+    for (size_t i = 0; i < count; i++) {
+        const double size = (double)fits[i].n;
+        flops += size * size * solved + 2 * size * m * width;
+        effort.shared += AUDITED_ROWS * size * value;
+        effort.serial += 1e-5 + 1e-9 * (m + size) * width * (ranks > 1 ? 5 : 1);
+    }
+    effort.shared += flops / rate;
+    if (ranks > 1) { /* a panel is factored by one grid column while the others wait */
+        const double block = (double)matrix_block(system->train->count, ranks);
+        effort.serial +=
+            n * n * block / group_rows(ranks) / rate + 1e-4 * log2(ranks) * (double)count * (1 + n / block);
+    }
+    return effort;
+}
+
+static struct cost dense_cost(const struct system *system, int ranks) {
+    const size_t n = system->train->count, m = system->test->count, d = system->train->d,
+                 block = matrix_block(n, ranks);
+    const bool kept = keeps_gram(system, ranks);
+    struct effort effort = {0};
+    double ridges = 0;
+    for (size_t first = 0, count = 0; first < system->fit_count; first += count) {
+        count = ridge_run(system, first);
+        const struct effort part = ridge_effort(system, system->fits + first, count, ranks);
+        effort.shared += part.shared;
+        effort.serial += part.serial;
+        ridges++;
+    }
+    const double values =
+        (double)n * ((double)n / 2 * (kept ? 1 : ridges) + (double)m * (n > PREDICT_AT_ONCE_N ? ridges : 1));
+    effort.shared += values * gram_seconds(system->kernel, d);
+
+    const double share = matrix_share(n, n, block, ranks), thin = matrix_share(n, system->width, block, ranks);
+    const double panel = matrix_share(n, exact_noise_panel(ranks), block, ranks);
+    const double waiting =
+        fmin(values_of_fit(system, n) * (double)system->fit_count, WAITING_VALUES + values_of_fit(system, n));
+    const double panels = (system->exact ? 2 : 0) + (ranks > 1); /* the last is ScaLAPACK's own */
+    return (struct cost){
+        .seconds = effort.shared / ranks + effort.serial,
+        .bytes = sizeof(double) * (share * (kept ? 2 : 1) + 2 * thin + panels * panel + waiting) +
+                 cloud_bytes(system->kernel->type, n + m, d),
+        .addressable = fmax(share, thin) <= INT_MAX,
+        .solver = SOLVER_DENSE,
+    };
+}
+
+const struct solver solver_dense = {.code = SOLVER_DENSE, .cost = dense_cost, .solve = dense_solve};

@@ -1,0 +1,79 @@
+#include "store/array.h"
+
+#include <hdf5_hl.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+bool array_create(struct array *array, hid_t group, const char *name, hid_t type, const struct shape *shape,
+                  const void *fill) {
+    const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(layout, H5D_FILL_TIME_ALLOC);
+    H5Pset_fill_value(layout, type, fill);
+    *array = (struct array){.space = H5Screate_simple(shape->rank, shape->sizes, NULL), .type = type, .shape = *shape};
+    array->dataset = H5Dcreate2(group, name, type, array->space, H5P_DEFAULT, layout, H5P_DEFAULT);
+    hdf_close(layout);
+    bool ok = array->dataset >= 0;
+    for (int axis = 0; ok && axis < shape->rank; axis++) {
+        const hid_t scale = H5Dopen2(group, shape->names[axis], H5P_DEFAULT);
+        ok = H5DSattach_scale(array->dataset, scale, (unsigned)axis) >= 0;
+        hdf_close(scale);
+    }
+    return ok;
+}
+
+bool array_open(struct array *array, hid_t group, const char *name, hid_t type, const struct shape *shape) {
+    *array = (struct array){.dataset = H5Dopen2(group, name, H5P_DEFAULT), .type = type, .shape = *shape};
+    array->space = H5Dget_space(array->dataset);
+    hsize_t sizes[H5S_MAX_RANK];
+    return H5Sget_simple_extent_dims(array->space, sizes, NULL) == shape->rank &&
+           memcmp(sizes, shape->sizes, (size_t)shape->rank * sizeof *sizes) == 0;
+}
+
+void array_close(struct array *array) {
+    hdf_close(array->space);
+    hdf_close(array->dataset);
+    *array = (struct array){0};
+}
+
+/* MPI-IO counts bytes in an int. */
+#define ELEMENTS_AT_ONCE ((size_t)1 << 26)
+
+/* Selects the longest box that starts at `first` and is contiguous; returns its length, at most `count`. */
+static size_t select_box(const struct array *array, size_t first, size_t count, hsize_t *extent) {
+    const struct shape *shape = &array->shape;
+    hsize_t start[RANK_MAX];
+    size_t length = 1;
+    bool growing = true;
+    for (int axis = shape->rank; axis-- > 0; first /= shape->sizes[axis]) {
+        start[axis] = first % shape->sizes[axis];
+        extent[axis] = growing ? smaller(shape->sizes[axis] - start[axis], count / length) : 1;
+        length *= extent[axis];
+        growing = growing && extent[axis] == shape->sizes[axis];
+    }
+    H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, NULL, extent, NULL);
+    return length;
+}
+
+static bool transfer(const struct array *array, size_t first, size_t count, char *into, const char *from) {
+    const size_t size = H5Tget_size(array->type);
+    bool ok = true;
+    for (size_t done = 0, length = 0; ok && done < count; done += length) {
+        hsize_t extent[RANK_MAX];
+        length = select_box(array, first + done, smaller(count - done, ELEMENTS_AT_ONCE), extent);
+        const hid_t memory = H5Screate_simple(array->shape.rank, extent, NULL);
+        ok = (into ? H5Dread(array->dataset, array->type, memory, array->space, H5P_DEFAULT, into + done * size)
+                   : H5Dwrite(array->dataset, array->type, memory, array->space, H5P_DEFAULT, from + done * size)) >= 0;
+        hdf_close(memory);
+    }
+    return ok;
+}
+
+bool array_read(const struct array *array, size_t first, size_t count, void *values) {
+    return transfer(array, first, count, values, NULL);
+}
+
+bool array_write(const struct array *array, size_t first, size_t count, const void *values) {
+    return transfer(array, first, count, NULL, values);
+}

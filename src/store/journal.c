@@ -1,0 +1,157 @@
+#include "store/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+/* The most work that a kill can take from a rank, beside the fit in hand. */
+#define UNCOMMITTED_SECONDS 1.0
+
+/* Values at test points are written, without a sync, whenever so many bytes have gathered. */
+enum { POINT_BYTES_MAX = 4 << 20, RECORDS_MAX = 1 << 17 };
+
+struct entry {
+    const struct model *model;
+    size_t index; /* in the file */
+    size_t slot;  /* in the queue's items */
+};
+
+/* Items of one size that are bound for the file. */
+struct queue {
+    size_t item_size, count, entry_capacity, item_capacity;
+    struct entry *entries;
+    char *items;
+};
+
+struct journal {
+    const struct store *store;
+    int descriptor; /* HDF5's and MPI's own syncs are collective */
+    struct queue records, points[POINT_KINDS];
+    double oldest;
+};
+
+static void check(const struct journal *journal, bool ok) {
+    if (!ok)
+        die("%s: cannot write results: %s", journal->store->path, strerror(errno));
+}
+
+struct journal *journal_new(const struct store *store) {
+    struct journal *journal = allocate(1, sizeof *journal);
+    journal->store = store;
+    journal->descriptor = open(store->path, O_WRONLY | O_CLOEXEC);
+    check(journal, journal->descriptor >= 0);
+    journal->records.item_size = sizeof(struct record);
+    for (size_t kind = 0; kind < POINT_KINDS; kind++)
+        journal->points[kind].item_size = store->job->study.data.summary.test_points * sizeof(float);
+    return journal;
+}
+
+static void *queue_push(struct queue *queue, const struct model *model, size_t index) {
+    queue->entries = reserve(queue->entries, &queue->entry_capacity, queue->count + 1, sizeof *queue->entries);
+    queue->items = reserve(queue->items, &queue->item_capacity, queue->count + 1, queue->item_size);
+    queue->entries[queue->count] = (struct entry){model, index, queue->count};
+    return queue->items + queue->count++ * queue->item_size;
+}
+
+static int compare_entries(const void *a, const void *b) {
+    const struct entry *first = a, *second = b;
+    return first->model != second->model ? COMPARE(first->model, second->model) : COMPARE(first->index, second->index);
+}
+
+enum step { STEP_POINTS, STEP_FIGURES = STEP_POINTS + POINT_KINDS, STEP_SEALS };
+
+static bool write_run(const struct store *store, size_t step, const struct entry *first, size_t count,
+                      const void *items) {
+    if (step < STEP_FIGURES)
+        return store_write_points(store, first->model, (enum point_kind)(step - STEP_POINTS), first->index, count,
+                                  items);
+    return (step == STEP_FIGURES ? store_write : store_seal)(store, first->model, first->index, count, items);
+}
+
+/* Neighbours in the file, such as one cell's consecutive trials, go out in one write. */
+static void write_queue(const struct journal *journal, struct queue *queue, size_t step) {
+    if (queue->count == 0)
+        return;
+    qsort(queue->entries, queue->count, sizeof *queue->entries, compare_entries);
+    char *run = NULL;
+    size_t capacity = 0;
+    for (const struct entry *first = queue->entries, *end = first + queue->count; first < end;) {
+        size_t count = 1;
+        while (first + count < end && first[count].model == first->model && first[count].index == first->index + count)
+            count++;
+        run = reserve(run, &capacity, count, queue->item_size);
+        for (size_t i = 0; i < count; i++)
+            memcpy(run + i * queue->item_size, queue->items + first[i].slot * queue->item_size, queue->item_size);
+        check(journal, write_run(journal->store, step, first, count, run));
+        first += count;
+    }
+    free(run);
+}
+
+static void write_points(struct journal *journal, size_t kind) {
+    write_queue(journal, &journal->points[kind], STEP_POINTS + kind);
+    journal->points[kind].count = 0;
+}
+
+static void commit(struct journal *journal) {
+    if (journal->records.count == 0)
+        return;
+    for (size_t kind = 0; kind < POINT_KINDS; kind++)
+        write_points(journal, kind);
+    write_queue(journal, &journal->records, STEP_FIGURES);
+    check(journal, fdatasync(journal->descriptor) == 0);
+    write_queue(journal, &journal->records, STEP_SEALS);
+    journal->records.count = 0;
+}
+
+static void add_points(struct journal *journal, const struct outcome *outcome, enum point_kind kind,
+                       const double *values) {
+    if (!store_has_points(journal->store, outcome->model, kind))
+        return;
+    struct queue *queue = &journal->points[kind];
+    float *row = queue_push(queue, outcome->model, outcome->fit * journal->store->job->study.trials + outcome->trial);
+    for (size_t i = 0; i < queue->item_size / sizeof *row; i++)
+        row[i] = values ? (float)values[i] : NAN;
+    if (queue->count * queue->item_size >= POINT_BYTES_MAX)
+        write_points(journal, kind);
+}
+
+void journal_add(struct journal *journal, const struct outcome *outcome) {
+    const struct model *model = outcome->model;
+    if (journal->records.count == 0)
+        journal->oldest = clock_seconds();
+    add_points(journal, outcome, POINTS_MEAN_RESIDUAL, outcome->mean_residual);
+    add_points(journal, outcome, POINTS_NOISE_GAIN, outcome->noise_gain);
+    for (size_t noise = 0; noise < model->axes[AXIS_NOISE].count; noise++) {
+        const size_t index =
+            model_cell_of(model, outcome->fit, noise) * journal->store->job->study.trials + outcome->trial;
+        memcpy(queue_push(&journal->records, model, index), &outcome->records[noise], sizeof(struct record));
+    }
+    if (journal->records.count >= RECORDS_MAX)
+        commit(journal);
+}
+
+void journal_expect(struct journal *journal, double seconds) {
+    if (clock_seconds() + seconds - journal->oldest > UNCOMMITTED_SECONDS)
+        commit(journal);
+}
+
+static void queue_clear(struct queue *queue) {
+    free(queue->entries);
+    free(queue->items);
+}
+
+void journal_free(struct journal *journal) {
+    commit(journal);
+    check(journal, fdatasync(journal->descriptor) == 0 && close(journal->descriptor) == 0);
+    queue_clear(&journal->records);
+    for (size_t kind = 0; kind < POINT_KINDS; kind++)
+        queue_clear(&journal->points[kind]);
+    free(journal);
+}

@@ -1,0 +1,124 @@
+/* Reading and writing records and the values at the test points. */
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/memory.h"
+#include "store/fields.h"
+
+#define FIELD(name, meaning, codes) \
+    { #name, (meaning), offsetof(struct record, name), (codes) }
+
+const struct field record_fields[FIELD_COUNT] = {
+    FIELD(excess, "excess risk", NULL),
+    FIELD(excess_clean, "excess risk of the prediction averaged over label noise", NULL),
+    FIELD(variance_noise, "variance of the prediction over label noise", NULL),
+    FIELD(train_mse, "mean squared error against the noisy training labels", NULL),
+    FIELD(residual, "relative residual of the linear system", NULL),
+    FIELD(error_estimate, "relative numerical error of excess", NULL),
+    FIELD(seconds, "core-seconds", NULL),
+    FIELD(solver, "solver", solver_names),
+    FIELD(precision, "working precision", precision_names),
+    FIELD(status, "status", status_names),
+};
+
+static const struct shelf *shelf_of(const struct store *store, const struct model *model) {
+    return &store->shelves[model - store->job->models];
+}
+
+/* XXH3 of the fields in order, seeded by the record's index. Never 0, which is the fill value. */
+static uint64_t checksum_of(const struct record *record, size_t index) {
+    char bytes[sizeof *record];
+    size_t size = 0;
+    for (const struct field *field = record_fields; field < record_fields + FIELD_COUNT; size += field_size(field++))
+        memcpy(bytes + size, (const char *)record + field->offset, field_size(field));
+    return XXH3_64bits_withSeed(bytes, size, index) | 1U;
+}
+
+static bool has_known_codes(const struct record *record) {
+    for (const struct field *field = record_fields; field < record_fields + FIELD_COUNT; field++)
+        for (size_t code = 0; field->codes && code <= ((const uint8_t *)record)[field->offset]; code++)
+            if (!field->codes[code])
+                return false;
+    return true;
+}
+
+static bool unreadable(const struct store *store, const struct model *model, struct error *error) {
+    return fail(error, in_file(store->path), "damaged: the results of model '%s' cannot be read", model->name);
+}
+
+bool store_read(const struct store *store, const struct model *model, size_t first, size_t count,
+                struct record *records, struct error *error) {
+    const struct shelf *shelf = shelf_of(store, model);
+    uint64_t *checksums = allocate(count, sizeof *checksums);
+    char *column = allocate(count, sizeof(double));
+    bool ok = array_read(&shelf->checksum, first, count, checksums);
+    for (size_t f = 0; ok && f < FIELD_COUNT; f++) {
+        const size_t size = field_size(&record_fields[f]);
+        ok = array_read(&shelf->fields[f], first, count, column);
+        for (size_t i = 0; i < count; i++)
+            memcpy((char *)&records[i] + record_fields[f].offset, column + i * size, size);
+    }
+    bool known = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (checksums[i] != checksum_of(&records[i], first + i))
+            records[i] = record_missing;
+        known = known && has_known_codes(&records[i]);
+    }
+    free(column);
+    free(checksums);
+    if (!ok)
+        return unreadable(store, model, error);
+    return known || fail(error, in_file(store->path), "holds results of a later release of tempered");
+}
+
+static bool write_field(const struct shelf *shelf, size_t f, size_t first, size_t count, const struct record *records) {
+    const size_t size = field_size(&record_fields[f]);
+    char *column = allocate(count, size);
+    for (size_t i = 0; i < count; i++)
+        memcpy(column + i * size, (const char *)&records[i] + record_fields[f].offset, size);
+    const bool ok = array_write(&shelf->fields[f], first, count, column);
+    free(column);
+    return ok;
+}
+
+bool store_write(const struct store *store, const struct model *model, size_t first, size_t count,
+                 const struct record *records) {
+    bool ok = true;
+    for (size_t f = 0; ok && f < FIELD_COUNT - 1; f++)
+        ok = write_field(shelf_of(store, model), f, first, count, records);
+    return ok;
+}
+
+bool store_seal(const struct store *store, const struct model *model, size_t first, size_t count,
+                const struct record *records) {
+    const struct shelf *shelf = shelf_of(store, model);
+    uint64_t *checksums = allocate(count, sizeof *checksums);
+    for (size_t i = 0; i < count; i++)
+        checksums[i] = records[i].status == RECORD_MISSING ? 0 : checksum_of(&records[i], first + i);
+    const bool ok = write_field(shelf, FIELD_COUNT - 1, first, count, records) &&
+                    array_write(&shelf->checksum, first, count, checksums);
+    free(checksums);
+    return ok;
+}
+
+bool store_has_points(const struct store *store, const struct model *model, enum point_kind kind) {
+    return shelf_of(store, model)->points[kind].dataset > 0;
+}
+
+bool store_read_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
+                       size_t rows, float *values, struct error *error) {
+    const size_t m = store->job->study.data.summary.test_points;
+    if (store_has_points(store, model, kind))
+        return array_read(&shelf_of(store, model)->points[kind], first_row * m, rows * m, values) ||
+               unreadable(store, model, error);
+    memset(values, 0, rows * m * sizeof *values);
+    return true;
+}
+
+bool store_write_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
+                        size_t rows, const float *values) {
+    const size_t m = store->job->study.data.summary.test_points;
+    return !store_has_points(store, model, kind) ||
+           array_write(&shelf_of(store, model)->points[kind], first_row * m, rows * m, values);
+}

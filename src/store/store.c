@@ -1,0 +1,216 @@
+/* Laying out, opening and closing a results file. */
+#include "store/store.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "store/fields.h"
+#include "store/scales.h"
+
+#define FORMAT_NAME "tempered results"
+
+/* About what HDF5's own structures take for one model. */
+#define MODEL_OVERHEAD_BYTES 4e4
+
+static const struct field point_fields[POINT_KINDS] = {
+    [POINTS_MEAN_RESIDUAL] = {.name = "mean_residual",
+                              .meaning = "prediction averaged over label noise, minus the clean label"},
+    [POINTS_NOISE_GAIN] = {.name = "noise_gain",
+                           .meaning = "variance of the prediction under label noise of variance 1"},
+};
+
+static const struct field checksum_field = {.name = "checksum", .meaning = "of the record; 0 until it is complete"};
+
+#define SUMMARY_FIELD(member) \
+    { .name = #member, .offset = offsetof(struct data_summary, member) }
+static const struct field summary_fields[] = {
+    SUMMARY_FIELD(inputs),     SUMMARY_FIELD(test_points), SUMMARY_FIELD(has_signal),
+    SUMMARY_FIELD(train_hash), SUMMARY_FIELD(test_hash),
+};
+
+static bool keeps_points(const struct job *job, const struct model *model, enum point_kind kind) {
+    return kind == POINTS_MEAN_RESIDUAL ? job->study.data.summary.has_signal : model_has_noise(model);
+}
+
+double store_bytes(const struct job *job) {
+    const double trials = (double)job->study.trials, m = (double)job->study.data.summary.test_points;
+    double record = sizeof(uint64_t), bytes = 0;
+    for (size_t f = 0; f < FIELD_COUNT; f++)
+        record += (double)field_size(&record_fields[f]);
+    for (const struct model *model = job->models; model < job->models + job->model_count; model++) {
+        const int kinds = keeps_points(job, model, POINTS_MEAN_RESIDUAL) + keeps_points(job, model, POINTS_NOISE_GAIN);
+        bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * m * kinds * sizeof(float));
+        bytes += sizeof(int64_t) * (trials + m) + MODEL_OVERHEAD_BYTES;
+    }
+    return bytes;
+}
+
+/* The CF convention's attributes for a variable of codes. */
+static bool describe_codes(hid_t dataset, const char *const *codes) {
+    uint8_t values[UINT8_MAX];
+    struct error meanings = {""};
+    uint8_t count = 0;
+    for (; codes[count]; count++) {
+        values[count] = count;
+        error_append(&meanings, "%s%s", count ? " " : "", codes[count]);
+    }
+    return hdf_put(dataset, "flag_values", H5T_NATIVE_UINT8, count, values) &&
+           hdf_put_text(dataset, "flag_meanings", meanings.message);
+}
+
+/* Creates the array if it is given a fill value, and otherwise opens it. */
+static bool bind_array(struct array *array, hid_t group, const struct field *field, hid_t type,
+                       const struct shape *shape, const void *fill) {
+    if (!fill)
+        return array_open(array, group, field->name, type, shape);
+    return array_create(array, group, field->name, type, shape, fill) &&
+           hdf_put_text(array->dataset, "long_name", field->meaning) &&
+           (!field->codes || describe_codes(array->dataset, field->codes));
+}
+
+static bool bind_shelf(struct shelf *shelf, hid_t group, const struct job *job, const struct model *model,
+                       bool create) {
+    const struct shape records = shape_of_records(job, model), points = shape_of_points(job, model);
+    const uint64_t unsealed = 0;
+    const float absent = NAN;
+    bool ok =
+        bind_array(&shelf->checksum, group, &checksum_field, H5T_NATIVE_UINT64, &records, create ? &unsealed : NULL);
+    for (size_t f = 0; ok && f < FIELD_COUNT; f++) {
+        const struct field *field = &record_fields[f];
+        ok = bind_array(&shelf->fields[f], group, field, field->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_DOUBLE, &records,
+                        create ? (const char *)&record_missing + field->offset : NULL);
+    }
+    for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++)
+        if (keeps_points(job, model, kind))
+            ok = bind_array(&shelf->points[kind], group, &point_fields[kind], H5T_NATIVE_FLOAT, &points,
+                            create ? &absent : NULL);
+    return ok;
+}
+
+static bool bind_models(struct store *store, const struct job *job, bool create) {
+    store->job = job;
+    store->shelves = allocate(job->model_count, sizeof *store->shelves);
+    bool ok = true;
+    for (size_t i = 0; ok && i < job->model_count; i++) {
+        const struct model *model = &job->models[i];
+        const hid_t group = create ? H5Gcreate2(store->file, model->name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)
+                                   : H5Gopen2(store->file, model->name, H5P_DEFAULT);
+        if (create)
+            ok = hdf_put_text(group, "method", model->method->name) &&
+                 hdf_put_text(group, "kernel", model->kernel->name) && scales_write(group, job, model);
+        ok = ok && bind_shelf(&store->shelves[i], group, job, model, create);
+        hdf_close(group);
+    }
+    return ok;
+}
+
+static struct store *store_new(const char *path, hid_t file) {
+    struct store *store = allocate(1, sizeof *store);
+    store->path = text_copy(path);
+    store->file = file;
+    return store;
+}
+
+static struct store *kept_if(bool ok, struct store *store) {
+    if (ok)
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+static bool write_provenance(hid_t file, const struct job *job) {
+    char created[32], *text = job_text(job), *libraries = version_libraries();
+    struct tm now;
+    strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
+    bool ok = hdf_put_text(file, "format", FORMAT_NAME) &&
+              hdf_put(file, "format_version", H5T_NATIVE_INT, 0, &(int){STORE_FORMAT}) &&
+              hdf_put_text(file, "version", version_of_program) && hdf_put_text(file, "libraries", libraries) &&
+              hdf_put_text(file, "created", created) && hdf_put_text(file, "job", text);
+    for (size_t i = 0; ok && i < COUNT_OF(summary_fields); i++)
+        ok = hdf_put(file, summary_fields[i].name, H5T_NATIVE_UINT64, 0,
+                     (const char *)&job->study.data.summary + summary_fields[i].offset);
+    free(libraries);
+    free(text);
+    return ok;
+}
+
+struct store *store_create(const char *path, const struct job *job) {
+    struct store *store = store_new(path, hdf_create(path));
+    return kept_if(store->file >= 0 && write_provenance(store->file, job) && bind_models(store, job, true), store);
+}
+
+static bool check_format(const struct store *store, struct error *error) {
+    const struct place place = in_file(store->path);
+    if (store->file < 0 && access(store->path, R_OK) != 0)
+        return fail(error, place, "cannot read: %s", strerror(errno));
+    if (store->file < 0 && H5Fis_hdf5(store->path) > 0)
+        return fail(error, place, "this HDF5 file is damaged or cut short");
+    char *format = hdf_get_text(store->file, "format");
+    int version = 0;
+    const bool ours = format && strcmp(format, FORMAT_NAME) == 0 &&
+                      hdf_get_scalar(store->file, "format_version", H5T_NATIVE_INT, &version);
+    free(format);
+    if (!ours)
+        return fail(error, place, "not a results file of tempered");
+    return version == STORE_FORMAT ||
+           fail(error, place, "has format %d, and this release of tempered knows format %d", version, STORE_FORMAT);
+}
+
+static bool read_job(struct store *store, struct error *error) {
+    char *text = hdf_get_text(store->file, "job");
+    store->version = hdf_get_text(store->file, "version");
+    struct data_summary summary = {0};
+    bool ok = text && store->version;
+    for (size_t i = 0; ok && i < COUNT_OF(summary_fields); i++)
+        ok = hdf_get_scalar(store->file, summary_fields[i].name, H5T_NATIVE_UINT64,
+                            (char *)&summary + summary_fields[i].offset);
+    struct error cause = {"attributes are missing"};
+    store->own_job = ok ? job_parse(text, "its job", &cause) : NULL;
+    free(text);
+    if (!store->own_job || !job_adopt_summary(store->own_job, &summary, &cause))
+        return fail(error, in_file(store->path), "damaged, or from a later release: %.1000s", cause.message);
+    return bind_models(store, store->own_job, false) ||
+           fail(error, in_file(store->path), "damaged: its datasets do not match its job");
+}
+
+struct store *store_open(const char *path, struct error *error) {
+    struct store *store = store_new(path, hdf_open(path));
+    return kept_if(check_format(store, error) && read_job(store, error), store);
+}
+
+struct store *store_open_shared(const char *path, const struct job *job, MPI_Comm comm) {
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_mpio(access, comm, MPI_INFO_NULL);
+    struct store *store = store_new(path, H5Fopen(path, H5F_ACC_RDWR, access));
+    hdf_close(access);
+    if (store->file < 0 || !bind_models(store, job, false))
+        die("%s: cannot open through MPI-IO; is it on a file system that all nodes share?", path);
+    return store;
+}
+
+bool store_close(struct store *store) {
+    if (!store)
+        return true;
+    for (size_t i = 0; store->shelves && i < store->job->model_count; i++) {
+        struct shelf *shelf = &store->shelves[i];
+        for (size_t f = 0; f < FIELD_COUNT; f++)
+            array_close(&shelf->fields[f]);
+        for (size_t kind = 0; kind < POINT_KINDS; kind++)
+            array_close(&shelf->points[kind]);
+        array_close(&shelf->checksum);
+    }
+    const bool ok = H5Fclose(store->file) >= 0;
+    free(store->shelves);
+    job_free(store->own_job);
+    free(store->version);
+    free(store->path);
+    free(store);
+    return ok;
+}

@@ -1,0 +1,58 @@
+/* The results file; docs/results-file.md describes its layout.
+ * A model's record for a cell and trial has the index cell * trials + trial, and its row of values at the test points
+ * has the index fit * trials + trial. */
+#ifndef TEMPERED_STORE_STORE_H
+#define TEMPERED_STORE_STORE_H
+
+#include "job/job.h"
+#include "store/array.h"
+
+enum { STORE_FORMAT = 1, FIELD_COUNT = 10 };
+enum point_kind { POINTS_MEAN_RESIDUAL, POINTS_NOISE_GAIN, POINT_KINDS };
+
+struct shelf {
+    struct array fields[FIELD_COUNT], checksum, points[POINT_KINDS];
+};
+
+struct store {
+    char *path;
+    hid_t file;
+    const struct job *job;
+    struct job *own_job;   /**< `job`, if it was read from the file */
+    char *version;         /**< of the program that laid the file out, if it was read from the file */
+    struct shelf *shelves; /**< one for each model */
+};
+
+/** Opens for reading, without MPI, also while a run writes the file. NULL if it is not a sound results file. */
+struct store *store_open(const char *path, struct error *error);
+
+/** Makes a file with every record missing, open for one writer. NULL if it cannot be written. */
+struct store *store_create(const char *path, const struct job *job);
+
+/** Collective. Opens through MPI-IO a file that was made for `job`. */
+struct store *store_open_shared(const char *path, const struct job *job, MPI_Comm comm);
+
+/** Collective if the store is shared. Accepts NULL. Returns false if the file could not be completed. */
+bool store_close(struct store *store);
+
+/** The size of the job's file. */
+double store_bytes(const struct job *job);
+
+/** A record whose checksum does not match comes back as missing. */
+bool store_read(const struct store *store, const struct model *model, size_t first, size_t count,
+                struct record *records, struct error *error);
+
+/** A record counts once it is sealed, which must follow the sync of its figures and points. */
+bool store_write(const struct store *store, const struct model *model, size_t first, size_t count,
+                 const struct record *records);
+bool store_seal(const struct store *store, const struct model *model, size_t first, size_t count,
+                const struct record *records);
+
+/** Values that are 0 throughout are not stored; they read as 0, and writing them does nothing. */
+bool store_has_points(const struct store *store, const struct model *model, enum point_kind kind);
+bool store_read_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
+                       size_t rows, float *values, struct error *error);
+bool store_write_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
+                        size_t rows, const float *values);
+
+#endif

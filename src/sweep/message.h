@@ -1,0 +1,37 @@
+/* What the dispatcher and the workers say to each other. */
+#ifndef TEMPERED_SWEEP_MESSAGE_H
+#define TEMPERED_SWEEP_MESSAGE_H
+
+#include <math.h>
+#include <unistd.h>
+
+#include "sweep/plan.h"
+
+enum { ROOT = 0 };
+enum tag { TAG_ORDER = 1, TAG_DONE };
+
+/** A batch and the ranks that take it; an order with no members ends the run. Sent as bytes. */
+struct order {
+    size_t model, first_trial, trials, fit_count, member_count;
+    double trial_seconds;
+    size_t items[]; /**< the fits, then the members as ints */
+};
+
+static inline size_t order_size(size_t fits, size_t members) {
+    return sizeof(struct order) + fits * sizeof(size_t) + members * sizeof(int);
+}
+
+static inline int *order_members(struct order *order) { return (int *)(order->items + order->fit_count); }
+
+/** Whether a message is waiting. If not, sleeps for a small part of the time `waited` so far, since MPI's own
+ *  blocking calls would take a core from the solvers. */
+static inline bool message_poll(MPI_Comm comm, enum tag tag, double waited, MPI_Status *status) {
+    int found = 0;
+    for (int tries = 0; tries < 2 && !found; tries++) /* the first probe may only fetch it */
+        MPI_Iprobe(MPI_ANY_SOURCE, (int)tag, comm, &found, status);
+    if (!found)
+        usleep((useconds_t)(1e6 * fmin(1e-4 + waited / 100, 0.01)));
+    return found;
+}
+
+#endif

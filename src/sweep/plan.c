@@ -1,0 +1,160 @@
+#include "sweep/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "sweep/schedule.h"
+
+/* Short tasks go out together, so that dispatch and writing cost little, but in enough batches to end evenly. */
+#define BATCH_SECONDS 0.25
+#define BATCHES_PER_RANK 16
+
+struct partition {
+    struct plan *plan;
+    const struct resume *resume;
+    int group_size;
+    size_t *offsets, offset_count; /* from a task's first fit to each of its fits */
+    size_t *missing;
+};
+
+void batch_set_ranks(struct batch *batch, int ranks) {
+    batch->ranks = ranks;
+    batch->cost = batch->task.model->method->cost(&batch->task, ranks);
+    batch->seconds = batch->cost.seconds * (double)batch->task.trials;
+}
+
+static struct batch *push_batch(struct plan *plan, struct batch batch) {
+    plan->batches = reserve(plan->batches, &plan->capacity, plan->count + 1, sizeof batch);
+    plan->batches[plan->count] = batch;
+    return &plan->batches[plan->count++];
+}
+
+static bool add_task(struct partition *partition, struct task task, struct error *error) {
+    struct plan *plan = partition->plan;
+    size_t *fits = memcpy(allocate(task.fit_count, sizeof *fits), task.fits, task.fit_count * sizeof *fits);
+    plan->lists = reserve(plan->lists, &plan->list_capacity, plan->list_count + 1, sizeof fits);
+    task.fits = plan->lists[plan->list_count++] = fits;
+    int ranks = partition->group_size ? partition->group_size : 1;
+    if (!machine_least_ranks(&plan->machine, &task, &ranks, error))
+        return false;
+    batch_set_ranks(push_batch(plan, (struct batch){.task = task}), ranks);
+    plan->tasks += task.trials;
+    return true;
+}
+
+static bool same_work(const struct partition *partition, const struct task *task, size_t base, size_t trial) {
+    for (size_t i = 0; i < partition->offset_count; i++) {
+        const size_t fit = base + partition->offsets[i];
+        if (resume_is_done(partition->resume, task->model, fit, trial) !=
+            resume_is_done(partition->resume, task->model, fit, task->first_trial))
+            return false;
+    }
+    return true;
+}
+
+/* One task for each run of trials that lack the same fits. */
+static bool add_family(struct partition *partition, struct task task, size_t base, struct error *error) {
+    const size_t trials = task.study->trials;
+    for (task.first_trial = 0; task.first_trial < trials; task.first_trial += task.trials) {
+        task.trials = partition->resume ? 1 : trials;
+        while (task.first_trial + task.trials < trials &&
+               same_work(partition, &task, base, task.first_trial + task.trials))
+            task.trials++;
+        task.fits = partition->missing;
+        task.fit_count = 0;
+        for (size_t i = 0; i < partition->offset_count; i++) {
+            const size_t fit = base + partition->offsets[i];
+            if (!partition->resume || !resume_is_done(partition->resume, task.model, fit, task.first_trial))
+                partition->missing[task.fit_count++] = fit;
+        }
+        if (task.fit_count && !add_task(partition, task, error))
+            return false;
+    }
+    return true;
+}
+
+/* The fits that are at the start of every axis that is not marked, in order. The caller frees them. */
+static size_t *fits_along(const struct model *model, const bool *marked, size_t *count) {
+    *count = 1;
+    for (size_t axis = 0; axis < model->axis_count; axis++)
+        *count *= marked[axis] ? model->axes[axis].count : 1;
+    size_t *fits = allocate(*count, sizeof *fits);
+    for (size_t i = 0; i < *count; i++) {
+        struct position position = {{0}};
+        for (size_t axis = model->axis_count, rest = i; axis-- > 0;)
+            if (marked[axis]) {
+                position.at[axis] = rest % model->axes[axis].count;
+                rest /= model->axes[axis].count;
+            }
+        fits[i] = model_fit_of(model, model_cell(model, &position));
+    }
+    return fits;
+}
+
+static bool add_model(struct partition *partition, const struct study *study, const struct model *model,
+                      struct error *error) {
+    bool shared[AXES_MAX] = {0}, separate[AXES_MAX] = {0};
+    for (size_t axis = 0; axis < model->axis_count; axis++)
+        if (axis != AXIS_NOISE)
+            (model->method->shares(model, axis) ? shared : separate)[axis] = true;
+    size_t count = 0, *bases = fits_along(model, separate, &count);
+    partition->offsets = fits_along(model, shared, &partition->offset_count);
+    partition->missing = allocate(partition->offset_count, sizeof *partition->missing);
+    bool ok = true;
+    while (ok && count > 0) /* the largest first, so that a lack of memory is told in full */
+        ok = add_family(partition, (struct task){.study = study, .model = model}, bases[--count], error);
+    free(partition->missing);
+    free(partition->offsets);
+    free(bases);
+    return ok;
+}
+
+static void split_into_batches(struct plan *plan) {
+    const double target = fmin(BATCH_SECONDS, schedule_work(plan) / plan->machine.ranks / BATCHES_PER_RANK);
+    struct batch *whole = plan->batches;
+    const size_t count = plan->count;
+    plan->batches = NULL;
+    plan->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t trials = whole[i].task.trials, step = (size_t)fmax(1, target / whole[i].cost.seconds);
+        for (size_t done = 0; done < trials; done += step) {
+            struct batch *batch = push_batch(plan, whole[i]);
+            batch->task.first_trial += done;
+            batch->task.trials = smaller(step, trials - done);
+            batch->seconds = batch->cost.seconds * (double)batch->task.trials;
+        }
+    }
+    free(whole);
+}
+
+struct plan *plan_new(const struct job *job, const struct resume *resume, const struct machine *machine, int group_size,
+                      struct error *error) {
+    struct plan *plan = allocate(1, sizeof *plan);
+    plan->machine = *machine;
+    struct partition partition = {
+        .plan = plan, .resume = resume && resume->old ? resume : NULL, .group_size = group_size};
+    bool ok =
+        group_size <= machine->ranks ||
+        fail(error, in_file(NULL), "--group-size %d is more than the %d ranks at hand", group_size, machine->ranks);
+    for (size_t i = 0; ok && i < job->model_count; i++)
+        ok = add_model(&partition, &job->study, &job->models[i], error);
+    if (!ok) {
+        plan_free(plan);
+        return NULL;
+    }
+    split_into_batches(plan);
+    schedule_arrange(plan, group_size == 0);
+    return plan;
+}
+
+void plan_free(struct plan *plan) {
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->list_count; i++)
+        free(plan->lists[i]);
+    free(plan->lists);
+    free(plan->batches);
+    free(plan);
+}
