@@ -56,7 +56,8 @@ endif
 if HAVE_CMOCKA
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = \
-    tests/unit/main.c
+    tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c tests/unit/plan.c \
+    tests/unit/unit.h
 unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
 endif
 
@@ -77,4 +78,4 @@ slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/sweep.sbatch
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
     docs/results-file.md docs/performance.md docs/architecture.md
-EXTRA_DIST = setup ruff.toml tests/cli tests/data tests/bench
+EXTRA_DIST = setup tests/cli tests/data tests/bench

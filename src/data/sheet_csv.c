@@ -1,5 +1,6 @@
 /* Finds the delimiter, the header and the decimal mark of a text table, and reads its numbers. */
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -57,8 +58,8 @@ struct survey {
     size_t rows;
     double score;
     size_t named_line;  /* of a row that holds the known name */
-    size_t header_line; /* of the row above the first that is mostly numbers, unless it is a title */
-    size_t data_line;
+    size_t header_line; /* of the row above the data, unless that is a title */
+    size_t data_line, data_width;
     bool past_header;
 };
 
@@ -85,6 +86,25 @@ static bool is_numbered_header(const struct csv_row *row) {
     return (indexed || last_named) && counts_from_zero(row, indexed, row->count - last_named);
 }
 
+static bool is_all_missing(const struct csv_row *row) {
+    static const char *const signs[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "inf", "?", "-", "."};
+    for (size_t j = 0; j < row->count; j++) {
+        size_t i = 0;
+        while (i < COUNT_OF(signs) && strcasecmp(row->fields[j], signs[i]) != 0)
+            i++;
+        if (i == COUNT_OF(signs))
+            return false;
+    }
+    return row->count > 1;
+}
+
+/* In doubt a row is data: that may end in a message, but never drops it. Spaces split a title into many fields. */
+static bool is_data(const struct csv_row *row, size_t numbers, char delimiter) {
+    if ((row->fields[0][0] == '#' && strchr(" ", row->fields[0][1])) || is_numbered_header(row))
+        return false;
+    return (delimiter == ' ' ? 2 * numbers >= row->count : numbers > 0) || is_all_missing(row);
+}
+
 static bool survey_row(void *context, const struct csv_row *row) {
     struct survey *survey = context;
     const size_t numbers = count_numbers(row);
@@ -93,12 +113,13 @@ static bool survey_row(void *context, const struct csv_row *row) {
     if (!survey->past_header && holds_name(row, survey->known))
         survey->named_line = row->line;
     survey->past_header |= row->count > 1 && numbers == row->count;
-    if (!survey->data_line) {
-        const bool comment = row->fields[0][0] == '#' && strchr(" ", row->fields[0][1]);
-        if (2 * numbers >= row->count && !comment && !is_numbered_header(row))
-            survey->data_line = row->line;
-        else
-            survey->header_line = row->count > 1 ? row->line : 0;
+    if (is_data(row, numbers, survey->delimiter)) {
+        survey->data_line = smaller(survey->data_line, row->line);
+        survey->data_width = larger(survey->data_width, row->count);
+    } else if (!survey->past_header && row->count > survey->data_width) { /* what came before it was a title */
+        survey->header_line = row->count > 1 ? row->line : 0;
+        survey->data_line = SIZE_MAX;
+        survey->data_width = 0;
     }
     return ++survey->rows < LEADING_ROWS;
 }
@@ -107,7 +128,7 @@ static bool survey_row(void *context, const struct csv_row *row) {
 static struct survey survey_file(const char *text, size_t size, const char *known) {
     struct survey best = {.score = -1};
     for (const char *delimiter = "\t;,| "; *delimiter; delimiter++) {
-        struct survey survey = {.known = known, .delimiter = *delimiter};
+        struct survey survey = {.known = known, .delimiter = *delimiter, .data_line = SIZE_MAX};
         csv_each_row(text, size, *delimiter, survey_row, &survey);
         if (survey.score > best.score)
             best = survey;
@@ -124,6 +145,7 @@ struct reader {
     struct survey survey;
     size_t capacity;
     size_t mark_lines[MARK_KINDS]; /* where each mark was first seen */
+    size_t long_row_line;          /* of the first row, if it has one field more than the header */
     bool ambiguous_first_row;
     struct error *error;
     bool ok;
@@ -155,14 +177,24 @@ static bool take_first_row(struct reader *reader, const struct csv_row *row) {
         reader->ambiguous_first_row = row->count > 2 && counts_from_zero(row, 0, row->count);
         return set_width(reader, row->count, row->line);
     }
-    /* R's write.table gives the row names no cell in the header. */
-    double value = 0;
-    const enum mark mark = read_number(row->fields[0], &value);
-    if (row->count == sheet->width + 1 && (mark == NOT_A_NUMBER || mark == MARK_NONE)) {
+    if (row->count == sheet->width + 1) {
         memmove(sheet->columns + 1, sheet->columns, sheet->width++ * sizeof *sheet->columns);
         sheet->columns[0].name = text_copy("");
+        reader->long_row_line = row->line;
     }
     return true;
+}
+
+static bool ragged(const struct reader *reader, size_t line, size_t fields, size_t expected) {
+    return fail(reader->error, (struct place){reader->sheet->path, line}, "this row has %zu fields, but the %s has %zu",
+                fields, sheet_has_header(reader->sheet) ? "header" : "first row", expected);
+}
+
+/* R's write.table gives its row names, which are text or 1, 2, ..., no cell in the header. */
+static bool starts_with_row_name(const struct sheet *sheet, const struct csv_row *row) {
+    double value = 0;
+    return row->count == sheet->width &&
+           (read_number(row->fields[0], &value) == NOT_A_NUMBER || value == (double)sheet->rows + 1);
 }
 
 static void blame(struct sheet *sheet, const struct csv_row *row, size_t column) {
@@ -182,10 +214,10 @@ static bool take_numbers(struct reader *reader, const struct csv_row *row) {
     struct sheet *sheet = reader->sheet;
     if (sheet->rows == 0 && !take_first_row(reader, row))
         return false;
+    if (reader->long_row_line && !starts_with_row_name(sheet, row))
+        return ragged(reader, reader->long_row_line, sheet->width, sheet->width - 1);
     if (row->count > sheet->width || row->width < sheet->width)
-        return fail(reader->error, (struct place){sheet->path, row->line},
-                    "this row has %zu fields, but the %s has %zu", row->count, sheet->rows ? "first row" : "header",
-                    sheet->width);
+        return ragged(reader, row->line, row->count, sheet->width);
     sheet->values = reserve(sheet->values, &reader->capacity, (sheet->rows + 1) * sheet->width, sizeof(double));
     double *values = sheet->values + sheet->rows * sheet->width;
     for (size_t j = 0; j < sheet->width; j++) {

@@ -6,6 +6,7 @@
 
 #include "base/linalg.h"
 #include "base/memory.h"
+#include "base/sums.h"
 
 /* A low-d tile fits the first-level cache. dgemm wants larger ones, which fit the second. */
 enum { LOW_D_ROWS = 64, LOW_D_COLUMNS = 48, HIGH_D_SIDE = 192 };
@@ -43,15 +44,6 @@ void gram_free(struct gram *gram) {
 
 static const double *point_of(struct span span, size_t i) {
     return span.cloud->points + (span.first + i) * span.cloud->d;
-}
-
-/* |x + sign z|^2 */
-static double exact_square(const double *x, const double *z, size_t d, double sign) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-    for (size_t k = 0; k < d; k++)
-        sum += (x[k] + sign * z[k]) * (x[k] + sign * z[k]);
-    return sum;
 }
 
 static void products_by_blas(const struct tile *tile, const double *x, struct span rows, const double *z,
@@ -94,7 +86,7 @@ static void find_distances(const struct gram *gram, struct span rows, struct spa
             const double squares = row_squares[i] + column_square;
             value[i] = squares - 2 * value[i];
             if (!(value[i] > CANCELLED * squares))
-                value[i] = exact_square(point_of(rows, i), point_of(columns, j), rows.cloud->d, -1);
+                value[i] = sum_pair_squares(point_of(rows, i), -1, point_of(columns, j), rows.cloud->d);
         }
     }
 }
@@ -105,7 +97,7 @@ static void complete_angles(const struct tile *tile, struct span rows, struct sp
         for (size_t i = 0; i < tile->rows; i++, at++) {
             tile->second[at] = 4 - tile->value[at];
             if (tile->second[at] < CANCELLED && i < rows.count)
-                tile->second[at] = exact_square(point_of(rows, i), point_of(columns, j), rows.cloud->d, 1);
+                tile->second[at] = sum_pair_squares(point_of(rows, i), 1, point_of(columns, j), rows.cloud->d);
         }
     memcpy(tile->row_lengths, rows.cloud->lengths + rows.first, tile->rows * sizeof(double));
     memcpy(tile->column_lengths, columns.cloud->lengths + columns.first, columns.count * sizeof(double));

@@ -8,7 +8,7 @@
 #include "base/sums.h"
 
 /* The error estimate is this many standard deviations of the modelled rounding errors. */
-#define SAFETY 4.0
+#define SAFETY 6.0
 
 /* An excess risk need not be known better than this share of the labels' mean square. */
 #define ERROR_FLOOR 1e-12

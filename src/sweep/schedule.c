@@ -138,7 +138,7 @@ static void widen_late(struct plan *plan, const double *ends, double deadline, i
     }
 }
 
-/* Tries a few ways of widening, and keeps the best if it is worth it. */
+/* Tries widening the late batches, and then all of them, and keeps the best if it is worth it. */
 static bool improve(struct plan *plan, double *ends) {
     const double deadline = WORTHWHILE * schedule_work(plan) / plan->machine.ranks, before = plan->seconds;
     if (before <= deadline)
@@ -148,9 +148,9 @@ static bool improve(struct plan *plan, double *ends) {
     struct plan trial = *plan;
     trial.batches = allocate(bytes, 1);
     double *trial_ends = allocate(plan->count, sizeof *trial_ends);
-    for (int waves = 1; waves <= WAVES_MAX; waves++) {
+    for (int way = 0; way < 2 * WAVES_MAX; way++) {
         memcpy(trial.batches, start, bytes);
-        widen_late(&trial, ends, deadline, waves);
+        widen_late(&trial, ends, way < WAVES_MAX ? deadline : 0, 1 + way % WAVES_MAX);
         simulate(&trial, trial_ends);
         if (WORTHWHILE * trial.seconds < plan->seconds) {
             memcpy(plan->batches, trial.batches, bytes);

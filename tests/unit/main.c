@@ -1,1 +1,18 @@
-int main(void) { return 0; }
+#include "unit.h"
+
+#include "base/hdf.h"
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_tiles_agree_with_single_pairs),
+        cmocka_unit_test(test_expansions_agree_with_filled_blocks),
+        cmocka_unit_test(test_normal_numbers_have_their_moments),
+        cmocka_unit_test(test_choices_are_uniform_and_nested),
+        cmocka_unit_test(test_numbers_survive_text),
+        cmocka_unit_test(test_flat_ranges_reach_their_elements),
+        cmocka_unit_test(test_plans_cover_each_record_once),
+        cmocka_unit_test(test_plans_keep_ranks_busy),
+    };
+    hdf_start();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,194 @@
+"""Nothing that was computed is lost: kills, second runs, edited jobs and other people's files."""
+
+import contextlib
+import os
+import random
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import h5py
+import pytest
+from product import ROOT, assert_same_report, kernel, sphere_job, table_job
+
+
+def descendants(pid):
+    found = []
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        with contextlib.suppress(OSError):
+            found += map(int, children.read_text().split())
+    return [pid, *(other for child in found for other in descendants(child))]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def kill(process, everything=True):
+    """Returns the processes of the run."""
+    pids = descendants(process.pid) if process.poll() is None else []
+    for pid in pids if everything else pids[:1]:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    process.wait()
+    process.stdout.close()
+    process.stderr.close()
+    return pids
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def records_done(tempered):
+    return sum(row["records_done"] for row in tempered.csv("status", "job.h5"))
+
+
+def test_twenty_kills_lose_nothing(tempered):
+    job = sphere_job(trials=500, test_points=40, d=[3, 5], n=[30, 200, 500], ridge=[0, 0.1])
+    start = time.monotonic()
+    expected = tempered.sweep(job, out="whole.h5", ranks=2)
+    duration, moments, path = time.monotonic() - start, random.Random(1), tempered.folder / "job.h5"
+    kills = done = partial = 0
+    while kills < 20:
+        process = tempered.start("run", "job.yaml", "--group-size", moments.choice([1, 1, 2]), ranks=2)
+        time.sleep(moments.uniform(0, min(0.8 * duration, 2)))
+        finished = process.poll() == 0
+        pids = kill(process)
+        wait_until(lambda pids=pids: not any(map(is_running, pids)))
+        kills += not finished
+        if path.exists():
+            h5py.File(path).close()
+            before, done = done, records_done(tempered)
+            assert done >= before
+            partial += 0 < done < 500 * len(expected)
+        if finished:
+            assert_same_report(tempered.csv("report", "job.h5"), expected)
+            path.unlink()
+            done = 0
+    assert partial > 0 or duration < 1.5
+    assert_same_report(tempered.sweep(job), expected)
+
+
+LONG = sphere_job(trials=100000, test_points=2, n=600, noise=1)
+
+
+def test_a_second_run_is_refused_while_the_file_can_be_read(tempered):
+    name = tempered.write(LONG)
+    first = tempered.start("run", name, ranks=2)
+    try:
+        wait_until(lambda: (tempered.folder / "job.h5").exists() and records_done(tempered) > 0)
+        (tempered.folder / "link.h5").symlink_to("job.h5")
+        for options in (["-o", "job.h5"], ["-o", "link.h5"]):
+            assert "another run is writing" in tempered.call("run", name, *options, status=2).stderr
+        (cell,) = tempered.csv("report", "job.h5")
+        assert cell["status"] == "partial"
+        assert cell["excess"] == pytest.approx(0.3, abs=0.15)
+    finally:
+        pids = kill(first, everything=False)
+    wait_until(lambda: not any(map(is_running, pids)))
+
+
+def seconds(tempered):
+    """A record that is computed again gets another time."""
+    rows = tempered.csv("report", "job.h5", "--per-trial")
+    return {tuple(row.get(key, 1) for key in "model d n noise ridge bandwidth trial".split()): row["seconds"] for row in rows}
+
+
+def test_a_torn_record_counts_as_missing_and_is_computed_again(tempered):
+    expected = tempered.sweep(sphere_job())
+    before = seconds(tempered)
+    with h5py.File(tempered.folder / "job.h5", "r+") as file:
+        file["m/excess"][0, 1, 1, 0, 2] *= 2
+    assert [(row["status"], row["trials"]) for row in tempered.csv("report", "job.h5")] == [("ok", 3)] * 3 + [("partial", 2)]
+    assert_same_report(tempered.sweep(sphere_job()), expected)
+    assert {key[2::4] for key, value in seconds(tempered).items() if value != before[key]} == {(40, 2)}
+
+
+def test_a_finished_file_is_left_alone(tempered):
+    tempered.sweep(sphere_job())
+    before = tempered.files()
+    assert "nothing was left to run" in tempered.call("run", "job.yaml", ranks=2).stderr
+    assert tempered.files() == before
+
+
+def test_a_grown_job_keeps_what_is_done(tempered):
+    tempered.sweep(sphere_job())
+    before = seconds(tempered)
+    models = {"new": kernel("gaussian"), "m": kernel("laplace", bandwidth=[2, 1])}
+    grown = sphere_job(models, trials=5, d=[3, 4], n=[5, 10, 20, 40], ridge=[0, 1])
+    assert_same_report(tempered.sweep(grown), tempered.sweep(grown, out="fresh.h5"))
+    assert before.items() <= seconds(tempered).items()
+
+
+def test_noise_can_be_added_to_a_job_without_any(tempered):
+    tempered.sweep(sphere_job(noise=0))
+    assert_same_report(tempered.sweep(sphere_job()), tempered.sweep(sphere_job(), out="fresh.h5"))
+
+
+def test_a_new_tolerance_retries_what_it_could_change(tempered):
+    job = sphere_job({"m": kernel("gaussian")}, d=3, n=[10, 60], noise=1)
+    for tolerance, last in [(1e-10, "unresolved"), (1e-3, "ok"), (1e-10, "unresolved")]:
+        assert [row["status"] for row in tempered.sweep({**job, "tolerance": tolerance})] == ["ok", last]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("seed=2", "its seed is 1"),
+        ("trials=2", "it has 3 trials"),
+        ("noise_draws=exact", "its noise_draws is 4"),
+        ("data.source=cube", "its source is sphere"),
+        ("data.target=x2", "target = x1"),
+        ("data.test_points=60", "test_points = 50"),
+        ("grid.n=[10,50]", "n = 40"),
+        ("models.m.kernel=gaussian", "its kernel is laplace"),
+        ("models.m.bandwidth=2", "bandwidth = 1"),
+        ("models={other: {method: kernel, kernel: laplace}}", "a model 'm'"),
+    ],
+)
+def test_a_job_that_contradicts_the_file_is_refused(tempered, change, cause):
+    tempered.sweep(sphere_job())
+    assert cause in tempered.refusal("run", "job.yaml", "--set", change)
+
+
+def test_a_table_is_known_by_its_numbers(tempered):
+    text = "x,y\n0.5,1\n1.5,2\n3,5\n4,1\n"
+    tempered.write(text, "a.csv")
+    expected = tempered.sweep(table_job(3, train="a.csv", test_points=1))
+    tempered.write(text.replace(",", ";"), "moved.csv")
+    assert "nothing was left" in tempered.call("run", "job.yaml", "--set", "data.train=moved.csv").stderr
+    tempered.write(text.replace("5", "6"), "moved.csv")
+    assert "other training or test rows" in tempered.refusal("run", "job.yaml", "--set", "data.train=moved.csv")
+    assert "have changed" in tempered.refusal("replay", "job.h5", "--noise", 0, "-o", "one.h5")
+    (tempered.folder / "moved.csv").unlink()
+    assert tempered.csv("report", "job.h5") == expected
+
+
+def test_other_files_are_refused_and_left_alone(tempered):
+    tempered.sweep(sphere_job())
+    whole = (tempered.folder / "job.h5").read_bytes()
+    (tempered.folder / "cut.h5").write_bytes(whole[: len(whole) // 2])
+    with h5py.File(tempered.folder / "foreign.h5", "w") as file:
+        file["x"] = [1, 2]
+    for name, cause in [("job.yaml", "not a results file"), ("foreign.h5", "not a results file"), ("cut.h5", "cut short")]:
+        for command in (["run", "job.yaml", "-o"], ["report"], ["status"], ["replay", "-o", "one.h5"]):
+            assert cause in tempered.refusal(*command, name)
+    assert "is not a replay" in tempered.refusal("replay", "job.h5", "--n", 10, "--noise", 0, "-o", "job.h5")
+
+
+def test_a_file_of_format_1_is_read_and_extended(tempered):
+    shutil.copy(ROOT / "tests/data/format-1.h5", tempered.folder / "job.h5")
+    (tempered.folder / "job.h5").chmod(0o644)
+    with h5py.File(tempered.folder / "job.h5") as file:
+        job = file.attrs["job"]
+    assert_same_report(tempered.csv("report", "job.h5"), tempered.sweep(job, out="fresh.h5"))
+    more = ["--set", "trials=3"]
+    assert_same_report(tempered.sweep(job, *more), tempered.sweep(job, *more, out="fresh.h5"))

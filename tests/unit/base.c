@@ -1,0 +1,63 @@
+#include "unit.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+
+void test_normal_numbers_have_their_moments(void **state) {
+    (void)state;
+    enum { ROWS = 40000, WIDTH = 7 };
+    double products[WIDTH][WIDTH] = {{0}}, sums[WIDTH] = {0}, fourth = 0;
+    for (size_t row = 0; row < ROWS; row++) {
+        double x[WIDTH];
+        random_normal((struct stream){1, PURPOSE_TRAIN, WIDTH, 0}, row, WIDTH, x);
+        for (size_t i = 0; i < WIDTH; i++) {
+            sums[i] += x[i] / ROWS;
+            fourth += pow(x[i], 4) / ROWS / WIDTH;
+            for (size_t j = 0; j < WIDTH; j++)
+                products[i][j] += x[i] * x[j] / ROWS;
+        }
+    }
+    assert_near(fourth, 3, 0.08);
+    for (size_t i = 0; i < WIDTH; i++) {
+        assert_near(sums[i], 0, 0.02);
+        for (size_t j = 0; j < WIDTH; j++)
+            assert_near(products[i][j], i == j ? 1 : 0, 0.03);
+    }
+}
+
+void test_choices_are_uniform_and_nested(void **state) {
+    (void)state;
+    enum { TRIALS = 20000, ITEMS = 4 };
+    double seen[ITEMS][ITEMS] = {{0}};
+    for (size_t trial = 0; trial < TRIALS; trial++) {
+        const struct stream stream = {1, PURPOSE_TRAIN, 0, trial};
+        size_t all[ITEMS] = {0, 1, 2, 3}, two[ITEMS] = {0, 1, 2, 3};
+        random_choose(stream, all, ITEMS, ITEMS);
+        random_choose(stream, two, ITEMS, 2);
+        assert_memory_equal(all, two, 2 * sizeof *all);
+        for (size_t i = 0; i < ITEMS; i++)
+            seen[i][all[i]] += 1.0 / TRIALS;
+    }
+    for (size_t i = 0; i < ITEMS; i++)
+        for (size_t j = 0; j < ITEMS; j++)
+            assert_near(seen[i][j], 1.0 / ITEMS, 0.013);
+}
+
+void test_numbers_survive_text(void **state) {
+    (void)state;
+    double back = 0;
+    for (size_t row = 0; row < 2000; row++) {
+        double x[2];
+        random_uniform((struct stream){0}, row, 2, x);
+        const double number = (x[0] - 0.5) * pow(10, 600 * x[1] - 300);
+        assert_true(text_to_number(text_number(number).text, &back) && back == number);
+    }
+    assert_string_equal(text_number(0.1).text, "0.1");
+    static const char *const others[] = {"", "1,5", "nan", "inf", "0x10", "1e999", "1e", "1 2", "--1"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(text_to_number(others[i], &back));
+}

@@ -1,0 +1,106 @@
+/* Every kernel, in every vector code that this processor runs, at sizes that no tile divides. */
+#include "unit.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "kernels/gram.h"
+
+enum { POINTS = 203, WIDTH = 22 };
+
+static const size_t dimensions[] = {1, 5, LOW_D_MAX, 37};
+
+static double *normal_numbers(size_t count, size_t row) {
+    double *x = allocate(count, sizeof *x);
+    random_normal((struct stream){.seed = 7}, row, count, x);
+    return x;
+}
+
+static struct kernel kernel_of(const struct kernel_type *type, const struct formula *formula) {
+    return (struct kernel){.type = type, .params = {2, 1.5, 0.1}, .formula = formula};
+}
+
+/* The portable code on one pair, with no tiling. */
+static double single_value(const struct kernel *kernel, const struct vector_code *portable, const double *x,
+                           const double *z, size_t d) {
+    struct cloud *row = cloud_new(kernel, x, 1, d, NULL), *column = cloud_new(kernel, z, 1, d, row);
+    struct gram *gram = gram_new(kernel, portable, row);
+    double value = 0;
+    gram_fill(gram, (struct span){row, 0, 1}, (struct span){column, 0, 1}, false, &value, 1);
+    gram_free(gram);
+    cloud_free(column);
+    cloud_free(row);
+    return value;
+}
+
+static void check_tiles(const struct vector_code *code, const struct vector_code *portable, size_t which, size_t d) {
+    const struct kernel_type *type = code->kernels[which];
+    struct error error;
+    struct formula *formula =
+        type->params->scope ? formula_new("exp(-r) + dot", type->params->scope, "", in_file(NULL), &error) : NULL;
+    const struct kernel kernel = kernel_of(type, formula), plain = kernel_of(portable->kernels[which], formula);
+    double *x = normal_numbers(POINTS * d, d), *lower = allocate((size_t)POINTS * POINTS, sizeof *lower);
+    struct cloud *cloud = cloud_new(&kernel, x, POINTS, d, NULL);
+    struct gram *gram = gram_new(&kernel, code, cloud);
+    gram_fill(gram, (struct span){cloud, 0, POINTS}, (struct span){cloud, 0, POINTS}, true, lower, POINTS);
+    for (size_t j = 0; j < POINTS; j += 1 + j % 13)
+        for (size_t i = j; i < POINTS; i += 1 + (i + j) % 11) {
+            const double scale = sqrt(lower[i + i * POINTS] * lower[j + j * POINTS]);
+            /* x and z swapped, which also shows symmetry */
+            assert_near(lower[i + j * POINTS], single_value(&plain, portable, x + j * d, x + i * d, d), 1e-13 * scale);
+        }
+    gram_free(gram);
+    cloud_free(cloud);
+    free(lower);
+    free(x);
+    formula_free(formula);
+}
+
+void test_tiles_agree_with_single_pairs(void **state) {
+    (void)state;
+    const struct vector_code *const *codes = vector_codes(), *const *portable = codes;
+    while (portable[1])
+        portable++;
+    for (const struct vector_code *const *code = codes; *code; code++)
+        for (size_t which = 0; (*code)->kernels[which]; which++)
+            for (size_t i = 0; i < COUNT_OF(dimensions); i++)
+                check_tiles(*code, *portable, which, dimensions[i]);
+}
+
+static void check_expansion(const struct vector_code *code, size_t d, size_t queries, size_t count, size_t width) {
+    const struct kernel kernel = kernel_of(code->kernels[1], NULL);
+    const size_t stride = gram_padded(queries);
+    double *x = normal_numbers(POINTS * d, 0), *z = normal_numbers(queries * d, 1),
+           *weights = normal_numbers(count * width, 2);
+    double *block = allocate(queries * count, sizeof *block), *sums = allocate_doubles(2 * stride * width, "sums");
+    struct cloud *basis = cloud_new(&kernel, x, POINTS, d, NULL), *rows = cloud_new(&kernel, z, queries, d, basis);
+    struct gram *gram = gram_new(&kernel, code, basis);
+    gram_fill(gram, (struct span){rows, 0, queries}, (struct span){basis, 0, count}, false, block, queries);
+    for (size_t share = 0; share < 2; share++)
+        gram_expand(gram, rows, basis, &(struct expansion){count, width, weights, sums + share * stride * width}, 1,
+                    share, 2);
+    for (size_t c = 0; c < width; c++)
+        for (size_t i = 0; i < queries; i++) {
+            double expected = 0;
+            for (size_t j = 0; j < count; j++)
+                expected += block[i + j * queries] * weights[j + c * count];
+            assert_near(sums[i + c * stride] + sums[i + (width + c) * stride], expected, 1e-12);
+        }
+    gram_free(gram);
+    cloud_free(rows);
+    cloud_free(basis);
+    free(sums);
+    free(block);
+    free(weights);
+    free(z);
+    free(x);
+}
+
+void test_expansions_agree_with_filled_blocks(void **state) {
+    (void)state;
+    for (const struct vector_code *const *code = vector_codes(); *code; code++)
+        for (size_t width = 1; width <= WIDTH; width++)
+            check_expansion(*code, dimensions[width % COUNT_OF(dimensions)], 9 * width, POINTS + 7 - 7 * width, width);
+}

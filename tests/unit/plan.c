@@ -1,0 +1,75 @@
+#include "unit.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "sweep/schedule.h"
+
+static const int rank_counts[] = {1, 2, 3, 7, 16, 60, 256};
+
+static struct job *mixed_job(size_t trials, size_t largest) {
+    char *text =
+        text_format("trials: %zu\n"
+                    "data: {source: sphere}\n"
+                    "grid: {d: [3, 9], n: {from: 10, to: %zu, count: 6, scale: log}, noise: [0, 1], ridge: [0, 1]}\n"
+                    "models:\n"
+                    "  a: {method: kernel, kernel: laplace, bandwidth: [1, 2]}\n"
+                    "  b: {method: kernel, kernel: gaussian, bandwidth: 1/n}\n",
+                    trials, largest);
+    struct error error;
+    struct job *job = job_parse(text, "test", &error);
+    assert_true(job && job_open_data(job, &error));
+    free(text);
+    return job;
+}
+
+static struct plan *plan_for(const struct job *job, int ranks) {
+    struct error error;
+    struct plan *plan = plan_new(job, NULL, &(struct machine){ranks, 1, 1e11}, 0, &error);
+    assert_non_null(plan);
+    return plan;
+}
+
+static void check_cover(const struct job *job, const struct model *model, const struct plan *plan) {
+    const size_t trials = job->study.trials;
+    int *seen = allocate(model_fits(model) * trials, sizeof *seen);
+    struct backlog *backlog = backlog_new(plan);
+    for (const struct batch *batch = NULL; (batch = backlog_take(backlog, plan->machine.ranks));)
+        for (size_t i = 0; batch->task.model == model && i < batch->task.fit_count; i++)
+            for (size_t t = 0; t < batch->task.trials; t++)
+                seen[batch->task.fits[i] * trials + batch->task.first_trial + t]++;
+    for (size_t i = 0; i < model_fits(model) * trials; i++)
+        assert_int_equal(seen[i], 1);
+    backlog_free(backlog);
+    free(seen);
+}
+
+void test_plans_cover_each_record_once(void **state) {
+    (void)state;
+    for (size_t trials = 1; trials < 300; trials = 3 * trials + 2) {
+        struct job *job = mixed_job(trials, 20000 / trials);
+        for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
+            struct plan *plan = plan_for(job, rank_counts[i]);
+            assert_int_equal(plan->tasks, (2 * 2 + 2 * 6) * trials);
+            check_cover(job, &job->models[0], plan);
+            check_cover(job, &job->models[1], plan);
+            plan_free(plan);
+        }
+        job_free(job);
+    }
+}
+
+void test_plans_keep_ranks_busy(void **state) {
+    (void)state;
+    for (size_t trials = 1; trials < 30; trials = 2 * trials + 1) {
+        struct job *job = mixed_job(trials, 40000);
+        for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
+            struct plan *plan = plan_for(job, rank_counts[i]);
+            const double busy = schedule_work(plan) / rank_counts[i] / plan->seconds;
+            assert_in_range((uintmax_t)(100 * busy), 90, 100);
+            plan_free(plan);
+        }
+        job_free(job);
+    }
+}
