@@ -20,6 +20,9 @@ void Cblacs_gridinit(int *context, const char *order, int rows, int columns);
 void Cblacs_gridinfo(int context, int *rows, int *columns, int *row, int *column);
 void Cblacs_gridexit(int context);
 
+/** PBLAS asks this for the width of the panels that it works in, and lets a program supply its own. */
+int pilaenv_(const int *context, const char *precision);
+
 void descinit_(int *descriptor, const int *m, const int *n, const int *row_block, const int *column_block,
                const int *first_row, const int *first_column, const int *context, const int *stride, int *info);
 void pdpotrf_(const char *uplo, const int *n, double *a, const int *ia, const int *ja, const int *desc_a, int *info,

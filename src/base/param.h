@@ -22,9 +22,9 @@ enum param_type {
 struct param {
     const char *name;
     enum param_type type;
-    const char *help;
-    const char *fallback; /**< as a user would write it; NULL if there is none */
     bool required;
+    const char *help;
+    const char *fallback;  /**< as a user would write it; NULL if there is none */
     double most;           /**< 0 for no limit */
     const double *choices; /**< if given, the only valid values, ending with 0 */
     const struct scope *scope;

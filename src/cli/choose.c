@@ -13,7 +13,9 @@
 enum { VALUES_LISTED = 12 };
 
 const struct model *choose_model(const struct job *job, const char *name, const char *file, struct error *error) {
-    const struct model *model = name ? job_model(job, name) : job->model_count == 1 ? job->models : NULL;
+    if (!name && job->model_count == 1)
+        return job->models;
+    const struct model *model = name ? job_model(job, name) : NULL;
     if (model)
         return model;
     if (name)

@@ -34,7 +34,7 @@ bool launch_is_rank(void) { return rank_text() != NULL; }
 
 void launch_hush(void) {
     launcher = getppid();
-    const char *rank = rank_text();
+    const char *rank = !launch_is_rank() && is_one_of_several_tasks() ? getenv("SLURM_PROCID") : rank_text();
     const int nowhere = rank && strcmp(rank, "0") != 0 ? open("/dev/null", O_WRONLY) : -1;
     if (nowhere < 0)
         return;
@@ -52,17 +52,19 @@ bool launch_check(struct error *error) {
 /* The user's own settings win. */
 static void prefer(const char *name, const char *value) { setenv(name, value, false); }
 
-/* Saves 0.3 s of looking for networks. */
-static void prefer_shared_memory(void) {
+static void stay_on_this_node(void) {
+    /* With these Open MPI would spread over the allocation, or take this process for one of srun's ranks. */
+    unsetenv("SLURM_JOBID");
+    unsetenv("SLURM_NODELIST");
+    /* Saves 0.3 s of looking for networks. */
     prefer("OMPI_MCA_pml", "ob1");
     prefer("OMPI_MCA_btl", "self,vader");
     prefer("OMPI_MCA_btl_vader_single_copy_mechanism", "none"); /* containers often forbid it */
 }
 
 void launch_ranks(int ranks, const char *command, char *const *arguments, struct error *error) {
-    prefer_shared_memory();
-    prefer("OMPI_MCA_plm", "isolated"); /* this node only, and no need for ssh */
-    prefer("OMPI_MCA_ras", "^slurm");
+    stay_on_this_node();
+    prefer("OMPI_MCA_plm", "isolated"); /* needs no ssh */
     prefer("OMPI_ALLOW_RUN_AS_ROOT", "1");
     prefer("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
     setenv("OPENBLAS_NUM_THREADS", "1", true);
@@ -86,7 +88,7 @@ int launch_start(void) {
     if (hushed_stderr >= 0)
         dup2(hushed_stderr, STDERR_FILENO);
     if (!launch_is_rank()) {
-        prefer_shared_memory();
+        stay_on_this_node();
         prefer("OMPI_MCA_ess_singleton_isolated", "1");
     }
     /* Shared file pointers are not used. One of these aborts on long paths, and the other hangs after a kill. */

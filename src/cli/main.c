@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/cli.h"
-#include "cli/launch.h"
 
 static const struct command {
     const char *name, *help;
@@ -62,7 +61,6 @@ static int run_command(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    launch_hush();
     if (argc < 2) {
         print_help(stderr);
         return STATUS_BAD_INPUT;

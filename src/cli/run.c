@@ -71,27 +71,29 @@ static bool prepare(struct run *run, const struct machine *machine, bool commit,
     return ok;
 }
 
-/* The others take the job from the root, as its file may have been edited since. */
-static bool share_job(struct run *run, int rank, struct error *error) {
-    char *text = rank == 0 ? job_text(run->job) : NULL;
+/* Only the root has the job so far. The others take it from there, as its file may have been edited since. */
+static bool share_job(struct run *run, struct error *error) {
+    char *text = run->job ? job_text(run->job) : NULL;
     struct {
         size_t size;
         struct data_summary summary;
     } head = {0};
-    if (rank == 0) {
+    if (run->job) {
         head.size = strlen(text) + 1;
         head.summary = run->job->study.data.summary;
     }
     MPI_Bcast(&head, sizeof head, MPI_BYTE, 0, MPI_COMM_WORLD);
-    text = rank == 0 ? text : allocate(head.size, 1);
+    text = text ? text : allocate(head.size, 1);
     MPI_Bcast(text, (int)head.size, MPI_CHAR, 0, MPI_COMM_WORLD);
-    if (rank != 0)
+    bool ok = true;
+    if (!run->job) {
         run->job = job_parse(text, run->arguments.path, error);
+        ok = run->job && job_open_data(run->job, error) &&
+             (memcmp(&head.summary, &run->job->study.data.summary, sizeof head.summary) == 0 ||
+              fail(error, in_file(run->arguments.path), "its data files differ between the nodes"));
+    }
     free(text);
-    if (!run->job || (rank != 0 && !job_open_data(run->job, error)))
-        return false;
-    return memcmp(&head.summary, &run->job->study.data.summary, sizeof head.summary) == 0 ||
-           fail(error, in_file(run->arguments.path), "rank %d read other data than the root", rank);
+    return ok;
 }
 
 static void see_progress(void *meter, const struct progress *progress) {
@@ -138,7 +140,7 @@ static int run_ranks(struct run *run, int rank) {
     if (rank == 0)
         print_notes(run->job);
     if (!idle) {
-        if (!launch_agree(share_job(run, rank, &error), &error))
+        if (!launch_agree(share_job(run, &error), &error))
             return STATUS_FAILED;
         struct meter meter = meter_start();
         sweep_run(run->job, run->path, run->plan, (struct observer){see_progress, &meter}, MPI_COMM_WORLD);
@@ -162,6 +164,7 @@ static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct
 
 int command_run(int argc, char **argv) {
     struct run run = {.start = clock_seconds()};
+    launch_hush();
     argp_parse(&argp, argc, argv, 0, NULL, &run);
     run.path = output_path(&run);
     struct error error;

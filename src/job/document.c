@@ -245,7 +245,7 @@ bool document_set(struct document *document, const char *assignment, struct erro
         *slot = map;
         char *key = text_format("%.*s", (int)strcspn(at, ".="), at);
         const size_t found = find_key(map, key);
-        if (found == map->count) {
+        if (found + 1 >= map->count) {
             node_append(map, node_new(document, NODE_SCALAR, place, key));
             node_append(map, node_new(document, NODE_MAP, place, ""));
         }

@@ -174,8 +174,9 @@ struct effort {
 static struct effort ridge_effort(const struct system *system, const struct fit *fits, size_t count, int ranks) {
     const double n = (double)fits[count - 1].n, m = (double)system->test->count, width = (double)system->width;
     const double rate = gram_flop_rate() * n / (n + 150), value = gram_seconds(system->kernel, system->train->d);
-    const double solved = 2 * width + (system->exact ? 1.3 * m : 0); /* thin solves run at half the rate */
-    double flops = n * n * n / 3 * (system->exact && fits->ridge > 0 ? 3.5 : 1) + n * n * solved;
+    /* Triangular solves run below dgemm's rate: thin ones most of all, and more so in a group. */
+    const double slowness = ranks > 1 ? 1.7 : 1.1, solved = slowness * (1.8 * width + (system->exact ? m : 0));
+    double flops = n * n * n / 3 * (system->exact && fits->ridge > 0 ? 1 + 2 * slowness : 1) + n * n * solved;
     struct effort effort = {.shared = system->exact ? n * m * value : 0};
     for (size_t i = 0; i < count; i++) {
         const double size = (double)fits[i].n;

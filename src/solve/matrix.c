@@ -143,3 +143,10 @@ void matrix_solve(const struct matrix *factor, size_t n, bool transposed, struct
         pdtrsm_("L", "L", operation, "N", &rows, &columns, &one, factor->values, &first, &first, factor->descriptor,
                 right->values, &first, &first, right->descriptor);
 }
+
+/* PBLAS's own panels of 32 are too narrow for dgemm's full rate. */
+int pilaenv_(const int *context, const char *precision) {
+    (void)context;
+    (void)precision;
+    return BLOCK_MAX;
+}

@@ -48,7 +48,7 @@ static size_t select_box(const struct array *array, size_t first, size_t count, 
     bool growing = true;
     for (int axis = shape->rank; axis-- > 0; first /= shape->sizes[axis]) {
         start[axis] = first % shape->sizes[axis];
-        extent[axis] = growing ? smaller(shape->sizes[axis] - start[axis], count / length) : 1;
+        extent[axis] = growing ? smaller(shape->sizes[axis] - start[axis], count / larger(length, 1)) : 1;
         length *= extent[axis];
         growing = growing && extent[axis] == shape->sizes[axis];
     }

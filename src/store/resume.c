@@ -44,12 +44,15 @@ static bool each_stretch(const struct resume *resume, visitor *visit, void *cont
             ok = store_read(resume->old, stretch.old, first, count, records, error);
             drop_outdated(resume, &stretch, records, count);
             for (size_t at = 0; ok && at < count; at += stretch.count) {
-                stretch.old_cell = (first + at) / trials;
                 stretch.cell = job_map_cell(stretch.old, stretch.model, stretch.old_cell);
-                stretch.trial = (first + at) % trials;
                 stretch.count = smaller(trials - stretch.trial, count - at);
                 stretch.records = records + at;
                 ok = visit(resume, &stretch, context, error);
+                stretch.trial += stretch.count;
+                if (stretch.trial == trials) {
+                    stretch.trial = 0;
+                    stretch.old_cell++;
+                }
             }
         }
     }

@@ -9,7 +9,7 @@
 /* Estimates are rough, so a change must promise at least this ratio. */
 #define WORTHWHILE 1.02
 
-enum { ROUNDS_MAX = 8, WAVES_MAX = 4 };
+enum { ROUNDS_MAX = 8 };
 
 /* The batches of one group size. A group that ends frees enough ranks for any later batch, so none starves. */
 struct level {
@@ -148,9 +148,10 @@ static bool improve(struct plan *plan, double *ends) {
     struct plan trial = *plan;
     trial.batches = allocate(bytes, 1);
     double *trial_ends = allocate(plan->count, sizeof *trial_ends);
-    for (int way = 0; way < 2 * WAVES_MAX; way++) {
+    static const int waves[] = {1, 2, 3, 4, 8, 16};
+    for (size_t way = 0; way < 2 * COUNT_OF(waves); way++) {
         memcpy(trial.batches, start, bytes);
-        widen_late(&trial, ends, way < WAVES_MAX ? deadline : 0, 1 + way % WAVES_MAX);
+        widen_late(&trial, ends, way < COUNT_OF(waves) ? deadline : 0, waves[way % COUNT_OF(waves)]);
         simulate(&trial, trial_ends);
         if (WORTHWHILE * trial.seconds < plan->seconds) {
             memcpy(plan->batches, trial.batches, bytes);

@@ -57,8 +57,8 @@ def _value(text):
 
 
 def assert_same_report(rows, expected, tolerance=1e-9):
-    assert len(rows) == len(expected) > 0
-    for row, other in zip(rows, expected):
+    assert rows
+    for row, other in zip(rows, expected, strict=True):
         assert row == pytest.approx(other, rel=tolerance, abs=0)
 
 

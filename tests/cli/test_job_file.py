@@ -46,7 +46,9 @@ def test_axes(tempered, axis, text, values):
 
 
 def test_defaults(tempered):
-    job = resolved(tempered, "{data: {source: cube}, grid: {d: 2, n: 3}, models: {m: {method: kernel, kernel: erf_ntk}}}")
+    job = resolved(
+        tempered, "{data: {source: cube}, grid: {d: 2, n: 3}, models: {m: {method: kernel, kernel: erf_ntk}}}"
+    )
     assert job == {
         **{"seed": 1, "trials": 16, "noise_draws": 16, "tolerance": 1e-3},
         "data": {"source": "cube", "target": "0", "test_points": 2000},
@@ -152,13 +154,18 @@ def test_a_write_that_fails_part_way_leaves_the_old_file(tempered):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))
 
-    assert "job.h5: cannot write: File too large" in tempered.refusal("run", "job.yaml", "--set", "trials=99", preexec_fn=limit)
+    assert "job.h5: cannot write: File too large" in tempered.refusal(
+        "run", "job.yaml", "--set", "trials=99", preexec_fn=limit
+    )
 
 
 def test_a_full_disk(tempered):
-    script = 'mkdir disk && mount -t tmpfs -o size=64k none disk || exit 99; "$0" run job.yaml -o disk/a.h5; echo $?; ls disk'
+    script = "mkdir disk && mount -t tmpfs -o size=64k none disk || exit 99; "
+    script += '"$0" run job.yaml -o disk/a.h5; echo $?; ls disk'
     tempered.write(sphere_job(test_points=5000))
-    result = subprocess.run(["unshare", "-rm", "sh", "-c", script, PROGRAM], cwd=tempered.folder, capture_output=True, text=True)
+    result = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, PROGRAM], cwd=tempered.folder, capture_output=True, text=True
+    )
     if result.returncode != 0:
         pytest.skip(f"cannot mount a small disk: {result.stderr}")
     assert result.stdout == "2\n"
@@ -187,6 +194,8 @@ def test_replay_names_what_it_needs(tempered):
         assert cause in tempered.refusal("replay", "job.h5", "-o", "one.h5", *options)
 
 
-@pytest.mark.parametrize("job", sorted([*ROOT.glob("jobs/*.yaml"), *ROOT.glob("tests/bench/*.yaml")]), ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "job", sorted([*ROOT.glob("jobs/*.yaml"), *ROOT.glob("tests/bench/*.yaml")]), ids=lambda p: p.name
+)
 def test_shipped_jobs_can_be_planned(tempered, job):
     assert "estimated time" in tempered.call("plan", job, "--memory", "64G", "--ranks-per-node", 4).stdout

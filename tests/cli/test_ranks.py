@@ -89,3 +89,11 @@ def test_a_terminal_gets_a_progress_line(tempered):
     os.close(terminal)
     assert re.search(r"\r\x1b\[K *\d+%, \d+ of 12 tasks, .* left", os.read(reader, 1 << 16).decode())
     os.close(reader)
+
+
+def test_a_slurm_step_without_mpi(tempered):
+    step = {"SLURM_JOBID": "1", "SLURM_NODELIST": "n1", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0"}
+    assert tempered.sweep(sphere_job(), environment=step | {"SLURM_STEP_NUM_TASKS": "1"})[0]["status"] == "ok"
+    assert "use srun --mpi=pmix" in tempered.refusal(
+        "run", "job.yaml", environment=step | {"SLURM_STEP_NUM_TASKS": "2"}
+    )

@@ -19,7 +19,9 @@ def test_decomposition_agrees_with_one_made_from_replays(tempered):
         "risk": loss.mean() + 0.25,
         "excess": loss.mean(),
         "excess_median": np.median(loss.mean(axis=1)),
-        "excess_se": np.sqrt(loss.mean(1).var(ddof=1) / trials + (loss.mean(0).var(ddof=1) - interaction / trials) / 50),
+        "excess_se": np.sqrt(
+            loss.mean(1).var(ddof=1) / trials + (loss.mean(0).var(ddof=1) - interaction / trials) / 50
+        ),
         "bias2": np.mean((clean.mean(axis=0) - ones[0]["y_test"]) ** 2) - variance_data / trials,
         "variance_data": variance_data,
         "variance_noise": noise.mean(),

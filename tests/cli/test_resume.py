@@ -99,7 +99,10 @@ def test_a_second_run_is_refused_while_the_file_can_be_read(tempered):
 def seconds(tempered):
     """A record that is computed again gets another time."""
     rows = tempered.csv("report", "job.h5", "--per-trial")
-    return {tuple(row.get(key, 1) for key in "model d n noise ridge bandwidth trial".split()): row["seconds"] for row in rows}
+    return {
+        tuple(row.get(key, 1) for key in "model d n noise ridge bandwidth trial".split()): row["seconds"]
+        for row in rows
+    }
 
 
 def test_a_torn_record_counts_as_missing_and_is_computed_again(tempered):
@@ -107,7 +110,9 @@ def test_a_torn_record_counts_as_missing_and_is_computed_again(tempered):
     before = seconds(tempered)
     with h5py.File(tempered.folder / "job.h5", "r+") as file:
         file["m/excess"][0, 1, 1, 0, 2] *= 2
-    assert [(row["status"], row["trials"]) for row in tempered.csv("report", "job.h5")] == [("ok", 3)] * 3 + [("partial", 2)]
+    assert [(row["status"], row["trials"]) for row in tempered.csv("report", "job.h5")] == [("ok", 3)] * 3 + [
+        ("partial", 2)
+    ]
     assert_same_report(tempered.sweep(sphere_job()), expected)
     assert {key[2::4] for key, value in seconds(tempered).items() if value != before[key]} == {(40, 2)}
 
@@ -178,7 +183,11 @@ def test_other_files_are_refused_and_left_alone(tempered):
     (tempered.folder / "cut.h5").write_bytes(whole[: len(whole) // 2])
     with h5py.File(tempered.folder / "foreign.h5", "w") as file:
         file["x"] = [1, 2]
-    for name, cause in [("job.yaml", "not a results file"), ("foreign.h5", "not a results file"), ("cut.h5", "cut short")]:
+    for name, cause in [
+        ("job.yaml", "not a results file"),
+        ("foreign.h5", "not a results file"),
+        ("cut.h5", "cut short"),
+    ]:
         for command in (["run", "job.yaml", "-o"], ["report"], ["status"], ["replay", "-o", "one.h5"]):
             assert cause in tempered.refusal(*command, name)
     assert "is not a replay" in tempered.refusal("replay", "job.h5", "--n", 10, "--noise", 0, "-o", "job.h5")
