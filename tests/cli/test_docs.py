@@ -1,0 +1,31 @@
+"""The jobs and the code that the manual shows."""
+
+import re
+
+import numpy as np
+import pytest
+from product import ROOT
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readme_job_can_be_read_as_the_manual_says(tempered, monkeypatch):
+    (job,) = blocks("README.md", "yaml")
+    (code,) = blocks("docs/results-file.md", "python")
+    rows = tempered.sweep(job)
+    monkeypatch.chdir(tempered.folder)
+    names = {}
+    exec(code, names)
+    expected = [row["excess"] for row in rows if (row["d"], row["noise"], row["ridge"]) == (5, 0.5, 0)]
+    assert names["curve"].values == pytest.approx(expected, rel=1e-12)
+    names["laplace"].close()
+
+
+def test_the_jobs_of_the_manual_can_be_planned(tempered):
+    table = np.random.default_rng(0).random((442, 3))
+    np.savetxt(tempered.folder / "diabetes.csv", table, delimiter=",", header="a,b,target", comments="")
+    synthetic, from_table = blocks("docs/job-file.md", "yaml")
+    assert "cells           594\n" in tempered.call("plan", tempered.write(synthetic)).stdout
+    assert "cells           12\n" in tempered.call("plan", tempered.write(from_table)).stdout
