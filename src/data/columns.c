@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 /* Fewer rows than this can count up by chance. */
 enum { COUNTING_ROWS = 5 };
@@ -35,11 +36,11 @@ static bool is_row_index(const struct sheet *sheet, size_t column) {
     return true;
 }
 
-static bool is_blank(const struct sheet *sheet, size_t column) {
+static bool has_no_numbers(const struct sheet *sheet, size_t column) {
     for (size_t i = 0; i < sheet->rows; i++)
         if (!isnan(sheet->values[i * sheet->width + column]))
             return false;
-    return is_unnamed(sheet, column);
+    return true;
 }
 
 static bool find_label(const struct sheet *sheet, const struct setting *label, size_t *column, struct error *error) {
@@ -52,7 +53,7 @@ static bool find_label(const struct sheet *sheet, const struct setting *label, s
 static bool consider_input(const struct sheet *sheet, size_t column, struct data *data, struct columns *columns,
                            struct error *error) {
     const struct place header = {sheet->path, sheet->header_line};
-    if (is_row_index(sheet, column) || is_blank(sheet, column)) {
+    if (is_row_index(sheet, column) || (is_unnamed(sheet, column) && has_no_numbers(sheet, column))) {
         data_note(data, "%s: column %zu has no name; taken for a row index or a spacer, and left out", sheet->path,
                   column + 1);
         return true;
@@ -60,6 +61,9 @@ static bool consider_input(const struct sheet *sheet, size_t column, struct data
     if (is_unnamed(sheet, column))
         return fail(error, header, "column %zu has no name; name it if it is an input, or else set data.ignore: [%zu]",
                     column + 1, column + 1);
+    if (has_no_numbers(sheet, column) && sheet->rows > 1)
+        return fail(error, in_file(NULL), "%s; if the column is not an input, set data.ignore: [%zu]",
+                    sheet->columns[column].fault, column + 1);
     if (column == 0 && sheet->width > 2 && counts_rows(sheet, 0)) {
         if (!sheet_has_header(sheet))
             return fail(error, header,
@@ -91,6 +95,9 @@ bool columns_choose(const struct sheet *sheet, const struct setting *label, cons
         return false;
     if (columns->count == 0)
         return fail(error, in_file(sheet->path), "has no input columns beside the labels");
+    if (!label->count)
+        data_note(data, "%s: data.label is not set, so the labels are the last column, '%.80s'", sheet->path,
+                  sheet_has_header(sheet) ? sheet->columns[labels].name : text_number((double)labels + 1).text);
     columns->index[columns->count++] = labels;
     return sheet_check_numbers(sheet, columns->index, columns->count, error);
 }

@@ -191,6 +191,8 @@ static void explain_syntax(const struct loader *loader) {
         error_append(loader->error, " (%s from line %zu)", parser->context, parser->context_mark.line + 1);
     if (parser->buffer.pointer < parser->buffer.last && *parser->buffer.pointer == '\t')
         error_append(loader->error, "; indent with spaces, not tabs");
+    else if (strstr(loader->text, "\xC2\xA0"))
+        error_append(loader->error, "; the text has no-break spaces, which YAML does not take for spaces");
 }
 
 static struct node *load(struct document *document, const char *text, size_t size, struct place start,

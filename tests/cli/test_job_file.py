@@ -102,6 +102,7 @@ MISTAKES = [
     ("[5, 10]", "2 * d", 8, "a number is needed"),
     ("[5, 10]", "[5, 10", 9, "not valid YAML"),
     ("  d: 3", "\td: 3", 7, "not tabs"),
+    ("trials: 2", "trials:\u00a02", 2, "no-break spaces"),
     ("bandwidth: 1", "bandwidth: 0", 11, "above 0"),
     ("bandwidth: 1", "bandwidth: sqrt(7 - n)", 11, "gives NaN at n = 10, d = 3"),
     ("bandwidth: 1", "bandwidth: n**2", 11, "x^2"),

@@ -94,6 +94,7 @@ def test_an_index_column_is_left_out_aloud(tempered):
     tempered.write(SAVED["pandas index"], "train.csv")
     result = tempered.call("run", tempered.write(table_job(5, train="train.csv", test_points=2)), ranks=2)
     assert result.stderr.count("column 1 has no name") == 1
+    assert "the labels are the last column, 'y'" in result.stderr
 
 
 def test_paths_are_relative_to_the_job(tempered):
@@ -146,6 +147,7 @@ BAD = [
     ('a,b,y\n1,2,3\n4,"5,6\n7,8,9\n', "train.csv:3: a quote is never closed"),
     ("a;b;y\n1.5;2;3\n1,234;5;6\n", "train.csv:3: a number here has a comma, and one in line 2 has a point"),
     ("a\tb\ty\n1,234\t2\t3\n", "train.csv:2: the comma in a number like 1,234"),
+    ("a,b,y\n1,red,3\n4,blue,6\n", "holds 'red', which is not a finite number; if the column is not an input, set"),
     ("a,a,y\n1,2,3\n", "train.csv:1: two columns are named 'a'"),
     ("a,b,z\n1,2,3\n", "train.csv:1: no column is named 'y'"),
     ("a,,y\n1,2.5,3\n", "train.csv:1: column 2 has no name"),
