@@ -179,7 +179,8 @@ def test_help_version_and_usage(tempered, command):
     assert tempered.call(command, "--version").stdout == tempered.call("--version").stdout
     assert f"  {command} " in tempered.call("--help").stdout
     assert tempered.call(command, status=2).stderr.startswith(f"tempered {command}: name a file")
-    assert tempered.call(command, "--nonsense", status=2, ranks=2).stderr.count("--nonsense") == 1
+    ranks = 2 if command in ("run", "replay") else None
+    assert tempered.call(command, "--nonsense", status=2, ranks=ranks).stderr.count("--nonsense") == 1
 
 
 def test_replay_names_what_it_needs(tempered):
