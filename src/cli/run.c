@@ -146,7 +146,7 @@ static int run_ranks(struct run *run, int rank) {
         sweep_run(run->job, run->path, run->plan, (struct observer){see_progress, &meter}, MPI_COMM_WORLD);
         meter_end(&meter);
     }
-    return rank == 0 ? summarise(run) : STATUS_DONE;
+    return run->plan ? summarise(run) : STATUS_DONE; /* only the root has a plan */
 }
 
 /* Started bare: refuses bad input at once, and starts a rank for each core if there is enough to do. */
