@@ -22,7 +22,7 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([Random123 is needed])])
-AC_SEARCH_LIBS([sincos], [m])
+AC_CHECK_LIB([m], [exp])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is needed])])
 # Not through pkg-config, which adds GSL's own slow BLAS.
