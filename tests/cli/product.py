@@ -24,6 +24,11 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
 }
 
+# In a sanitized build, telling Open MPI's leaks from ours takes whole stack traces, which slow its start. So commands
+# that may start MPI look for leaks only where a test asks.
+FIND_LEAKS = {"LSAN_OPTIONS": f"fast_unwind_on_malloc=0:print_suppressions=0:suppressions={ROOT}/tests/cli/leaks.supp"}
+IGNORE_LEAKS = {"LSAN_OPTIONS": "detect_leaks=0"}
+
 
 def kernel(name, **params):
     return {"method": "kernel", "kernel": name, **params}
@@ -69,7 +74,8 @@ class Product:
     def start(self, *arguments, ranks=None, environment=None, **options):
         launcher = [MPIRUN, "--quiet", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)] if ranks else []
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL, **options}
-        environment = {**os.environ, **(MPI_ENVIRONMENT if ranks else {}), **(environment or {})}
+        leaks = IGNORE_LEAKS if arguments[0] in ("run", "replay") else {}
+        environment = {**os.environ, **leaks, **(MPI_ENVIRONMENT if ranks else {}), **(environment or {})}
         command = [*launcher, PROGRAM, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **options)
 
@@ -106,10 +112,10 @@ class Product:
     def files(self):
         return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
 
-    def refusal(self, *arguments, **options):
+    def refusal(self, *arguments, environment=None, **options):
         """The message for bad input, which must be one line and leave the folder as it was."""
         before = self.files()
-        result = self.call(*arguments, status=2, **options)
+        result = self.call(*arguments, status=2, environment=FIND_LEAKS | (environment or {}), **options)
         assert result.stdout == ""
         assert len(result.stderr.splitlines()) == 1, result.stderr
         assert self.files() == before

@@ -4,9 +4,10 @@ import os
 import pty
 import re
 
+import h5py
 import numpy as np
 import pytest
-from product import assert_same_report, kernel, sphere_job
+from product import FIND_LEAKS, assert_same_report, kernel, sphere_job, table_job
 
 
 @pytest.mark.parametrize("draws", [3, "exact"])
@@ -23,6 +24,17 @@ def test_ranks_regroup_as_tasks_get_smaller(tempered):
     job = sphere_job({"m": kernel("laplace", bandwidth="n^0")}, trials=1, n=[50, 100, 200, 400, 2001])
     assert set(group_sizes(tempered, job, "--ranks-per-node", 3)) == {1, 3}
     assert_same_report(tempered.sweep(job, ranks=3), tempered.sweep(job, out="one.h5", ranks=1))
+
+
+def test_a_group_extends_and_replays_a_table(tempered):
+    np.savetxt(tempered.folder / "rows.csv", np.random.default_rng(0).random((90, 4)), delimiter=",")
+    job, two = table_job(30, train="rows.csv", test_points=9), {"ranks": 2, "environment": FIND_LEAKS}
+    tempered.sweep(job)
+    tempered.sweep(job, "--set", "grid.n=[30,70]", "--group-size", 2, **two)
+    alone = tempered.replay(n=70, noise=1)["prediction"]
+    tempered.call("replay", "job.h5", "--n", 70, "--noise", 1, "-o", "two.h5", **two)
+    with h5py.File(tempered.folder / "two.h5") as file:
+        assert file["prediction"][()] == pytest.approx(alone, abs=1e-9)
 
 
 def test_samples_depend_on_nothing_else_in_the_job(tempered):
