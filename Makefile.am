@@ -16,9 +16,9 @@ libtempered_a_SOURCES = \
     src/base/group.h src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c src/base/memory.h \
     src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c src/base/record.h \
     src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
-    src/data/columns.c src/data/columns.h src/data/csv_rows.c src/data/csv_rows.h src/data/data.c \
-    src/data/data.h src/data/sheet.c src/data/sheet.h src/data/sheet_csv.c src/data/sheet_hdf5.c \
-    src/data/synthetic.c src/data/table.c \
+    src/data/columns.c src/data/columns.h src/data/csv_layout.c src/data/csv_layout.h src/data/csv_rows.c \
+    src/data/csv_rows.h src/data/data.c src/data/data.h src/data/sheet.c src/data/sheet.h \
+    src/data/sheet_csv.c src/data/sheet_hdf5.c src/data/synthetic.c src/data/table.c \
     src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/kernel.h \
     src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c \
     src/solve/audit.c src/solve/audit.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h \

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-const struct scope scope_n_d = {.names = {"n", "d"}};
+const struct scope scope_n_d = {.names = {"n", "d"}}, scope_none = {.names = {NULL}};
 
 size_t param_count(const struct param *table) {
     size_t count = 0;

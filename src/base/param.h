@@ -46,8 +46,8 @@ struct setting {
     struct value *values;
 };
 
-/** The scope of numeric model parameters. */
-extern const struct scope scope_n_d;
+/** The scopes of numeric model parameters, and of constants. */
+extern const struct scope scope_n_d, scope_none;
 
 static inline bool param_is_numeric(const struct param *param) { return param->type <= PARAM_WHOLE; }
 static inline bool param_is_whole(const struct param *param) {

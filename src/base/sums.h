@@ -27,6 +27,11 @@ static inline double sum_pair_squares(const double *a, double sign, const double
     RETURN_SUM(count, (a[i] + sign * b[i]) * (a[i] + sign * b[i]));
 }
 
+/** The sum of (a_i b_i)^2. */
+static inline double sum_weighted_squares(const double *a, const double *b, size_t count) {
+    RETURN_SUM(count, (a[i] * b[i]) * (a[i] * b[i]));
+}
+
 static inline double sum_squares(const double *a, size_t count) { return sum_products(a, a, count); }
 
 static inline double mean(const double *a, size_t count) { return sum_values(a, count) / (double)count; }

@@ -55,9 +55,8 @@ static char *output_path(const struct run *run) {
     return text_format("%.*s.h5", (int)(suffixed ? (size_t)(dot - job) : strlen(job)), job);
 }
 
-/* Loads the job and claims its file, unless that is done, and plans what is missing. Writes nothing without `commit`.
- */
-static bool prepare(struct run *run, const struct machine *machine, bool commit, struct error *error) {
+/* Loads the job and claims its file, unless that is done; plans what is missing; and only then lays the file out. */
+static bool prepare(struct run *run, const struct machine *machine, struct error *error) {
     const struct job_arguments *arguments = &run->arguments;
     if (!run->job)
         run->job = job_load(arguments->path, arguments->overrides, arguments->override_count, error);
@@ -66,7 +65,7 @@ static bool prepare(struct run *run, const struct machine *machine, bool commit,
     struct resume *resume = run->output ? resume_survey(run->output, run->job, error) : NULL;
     plan_free(run->plan);
     run->plan = resume ? plan_new(run->job, resume, machine, arguments->group_size, error) : NULL;
-    const bool ok = run->plan && (!commit || resume_prepare(resume, error));
+    const bool ok = run->plan && resume_prepare(resume, error);
     resume_free(resume);
     return ok;
 }
@@ -133,7 +132,7 @@ static int summarise(const struct run *run) {
 static int run_ranks(struct run *run, int rank) {
     struct error error;
     const struct machine machine = machine_of(MPI_COMM_WORLD);
-    if (!launch_agree(rank != 0 || prepare(run, &machine, true, &error), &error))
+    if (!launch_agree(rank != 0 || prepare(run, &machine, &error), &error))
         return STATUS_BAD_INPUT;
     int idle = run->plan && run->plan->count == 0;
     MPI_Bcast(&idle, 1, MPI_INT, 0, MPI_COMM_WORLD);
@@ -152,7 +151,7 @@ static int run_ranks(struct run *run, int rank) {
 /* Started bare: refuses bad input at once, and starts a rank for each core if there is enough to do. */
 static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct error *error) {
     const struct machine machine = machine_local();
-    if (!launch_check(error) || !prepare(run, &machine, false, error))
+    if (!launch_check(error) || !prepare(run, &machine, error))
         return false;
     if (machine.ranks == 1 || (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1))
         return true;

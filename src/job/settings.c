@@ -8,8 +8,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static const struct scope scope_none = {.names = {NULL}};
-
 void names_add(struct names *names, const char *name) {
     if (names->count == NAMES_MAX)
         die("NAMES_MAX is too small");
@@ -209,24 +207,24 @@ static bool sort_values(struct setting *setting, struct error *error) {
     return true;
 }
 
-/* [0,5, 1] is three values to YAML, but was typed with a decimal comma. [5,10, 15] was only typed in haste. */
-static bool commas_are_clear(const struct node *list, const char *key, struct error *error) {
-    bool spaced = false, pointed = false, ascending = true;
+/* [0,5, 1] is three values to YAML, but was typed with a decimal comma. Counts have no decimals, so for them only a
+ * list that is also out of order, like [100, 1,500], is in doubt. */
+static bool commas_are_clear(const struct node *list, const struct param *param, struct error *error) {
+    bool spaced = false, ascending = true;
     const struct node *tight = NULL;
     for (size_t i = 1; i < list->count; i++) {
         const struct node *before = list->items[i - 1], *item = list->items[i];
         const bool touching = item->start == before->end + 1;
         spaced |= !touching;
-        pointed |= strchr(before->text, '.') || strchr(item->text, '.');
-        if (touching && !tight && !strpbrk(before->text, "eE"))
+        if (touching && !tight && !strpbrk(before->text, ".eE") && !strchr(item->text, '.'))
             tight = before;
         ascending &= strtod(before->text, NULL) < strtod(item->text, NULL);
     }
-    return !spaced || !tight || pointed || ascending ||
+    return !spaced || !tight || (ascending && param_is_whole(param)) ||
            fail(error, tight->place,
-                "%s: the comma after %.80s has no space, unlike others; write decimals with a point, and thousands "
-                "without a separator",
-                key, tight->text);
+                "%s: the comma after %.80s has no space, unlike others; write decimals with a point, thousands "
+                "without a separator, and a space between values",
+                param->name, tight->text);
 }
 
 bool read_setting(const struct node *map, const char *what, const struct param *param, enum form form,
@@ -245,7 +243,7 @@ bool read_setting(const struct node *map, const char *what, const struct param *
         return read_items(&node, 1, form, setting, error);
     if (node->kind == NODE_MAP)
         return read_range(node, setting, error) && sort_values(setting, error);
-    return (!axis || commas_are_clear(node, param->name, error)) &&
+    return (!axis || commas_are_clear(node, param, error)) &&
            read_items((const struct node *const *)node->items, node->count, form, setting, error) &&
            sort_values(setting, error);
 }

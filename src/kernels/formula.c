@@ -2,11 +2,33 @@
 
 static const struct scope scope = {.names = {"r", "dot", "n", "d"}};
 
+static double value_at(const struct kernel *kernel, double r, double dot) {
+    return formula_evaluate(kernel->formula, (const double[]){r, dot, kernel->n, kernel->d}, NULL);
+}
+
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
-    for (size_t at = 0; at < tile->rows * tile->columns; at++) {
-        const double variables[] = {sqrt(tile->value[at]), tile->second[at], kernel->n, kernel->d};
-        tile->value[at] = formula_evaluate(kernel->formula, variables, NULL);
-    }
+    for (size_t at = 0; at < tile->rows * tile->columns; at++)
+        tile->value[at] = value_at(kernel, sqrt(tile->value[at]), tile->second[at]);
+}
+
+/* Over steps this short, sixth differences leave nothing of a smooth function but its rounding errors, multiplied by
+ * the square root of C(12, 6). The steps move the points apart as on a sphere. */
+static double roughness(const struct kernel *kernel, double r, double dot, double step) {
+    enum { ORDER = 6, VALUES = 14 };
+    double values[VALUES], squares = 0;
+    for (int i = 0; i < VALUES; i++)
+        values[i] = value_at(kernel, r + r * step * (i + 1), dot - r * r * step * (i + 1));
+    for (int order = 1; order <= ORDER; order++)
+        for (int i = 0; i + order < VALUES; i++)
+            values[i] = values[i + 1] - values[i];
+    for (int i = 0; i < VALUES - ORDER; i++)
+        squares += values[i] * values[i];
+    return sqrt(squares / (VALUES - ORDER) / 924);
+}
+
+/* A kink, or the edge of the formula's domain, lies on one side only. */
+static double rounding(const struct kernel *kernel, double r, double dot) {
+    return fmin(roughness(kernel, r, dot, 1.7e-4), roughness(kernel, r, dot, -1.7e-4));
 }
 
 const struct kernel_type VARIANT(kernel_formula) = {
@@ -19,5 +41,6 @@ const struct kernel_type VARIANT(kernel_formula) = {
         },
     .geometry = GEOMETRY_BOTH,
     .evaluate = evaluate,
+    .rounding = rounding,
     .nanoseconds = 25,
 };

@@ -44,6 +44,8 @@ struct kernel_type {
     struct lift (*lift)(const struct kernel *kernel);
     /** Optional: how many times over a value is rounded and takes its time; 1 if absent. */
     double (*stages)(const struct kernel *kernel);
+    /** Optional, for a kernel whose accuracy is not known beforehand: the size of the rounding error in its value. */
+    double (*rounding)(const struct kernel *kernel, double r, double dot);
     double nanoseconds; /**< per value and stage, with four lanes */
 };
 

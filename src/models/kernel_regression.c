@@ -64,13 +64,12 @@ static void problem_outline(struct problem *problem, const struct task *task) {
     problem->train.d = problem->test.d = (size_t)problem->kernel.d;
     problem->test.count = task->study->data.summary.test_points;
     const bool noisy = model_has_noise(model);
-    const size_t white = larger(noisy ? draws : 0, PROBES);
     problem->system = (struct system){
         .kernel = &problem->kernel,
         .train = &problem->train,
         .test = &problem->test,
-        .width = 1 + white,
-        .white = white,
+        .width = 1 + larger(noisy ? draws : 0, PROBES),
+        .probes = 1,
         .exact = noisy && draws == NOISE_EXACT,
         .fits = problem->fits,
         .fit_count = task->fit_count,
@@ -131,7 +130,7 @@ static void kernel_run(const struct task *task, const struct group *group, struc
     for (scoring.trial = task->first_trial; scoring.trial < task->first_trial + task->trials; scoring.trial++) {
         problem.train = data_train(data, d, scoring.trial, n);
         memcpy(labels, problem.train.y, n * sizeof *labels);
-        data_noise(data, d, scoring.trial, n, problem.system.white, labels + n);
+        data_noise(data, d, scoring.trial, n, problem.system.width - 1, labels + n);
         scoring.solver->solve(&problem.system, group, (struct receiver){take_solutions, &scoring});
         sample_clear(&problem.train);
     }

@@ -20,24 +20,30 @@ struct part {
     double error; /* of excess */
 };
 
-/* Errors of size p in the labels add p f(e) to a prediction, with e standard normal, and so 2p mean(v f(e)) +
- * p^2 mean(f(e)^2) to the mean square of v. The probes are samples of f(e). Rounding in the sum that forms the
- * prediction adds p at each test point independently. */
-static double square_error(double perturbation, double overlap_square, double square, double gain, size_t m) {
-    const double first = 2 * perturbation * sqrt(overlap_square + square / (double)m);
-    return SAFETY * (first + perturbation * perturbation * (1 + gain));
+/* How the mean square of v, which has a value at each test point, answers to errors. Those of size p add p f(e) to v,
+ * with e random like the probes' labels, and so 2p mean(v f(e)) to first order. Rounding in the sum that forms v adds
+ * an independent error at each test point. Returns the variance of both for p = 1/2. Probe `own` is not independent of
+ * v, and is left out. */
+static double sensitivity(const double *v, const struct solution *solution, size_t own, size_t m) {
+    double overlaps = 0;
+    for (size_t c = 0; c < PROBES; c++) {
+        const double overlap = c == own ? 0 : sum_products(v, solution->probes[c].prediction, m);
+        overlaps += overlap * overlap / (PROBES - (own < PROBES));
+    }
+    const double *scales = solution->test_scales;
+    return (overlaps + (scales ? sum_weighted_squares(scales, v, m) : sum_squares(v, m))) / (double)m / (double)m;
 }
 
-/* The mean over the probes, other than v itself, of mean(v f(e))^2. */
-static double overlap_square(const double *v, const struct column_solution *probes, size_t m) {
-    double sum = 0, count = 0;
+/* The mean square of what errors of size 1 add to a prediction. */
+static double error_gain(const struct solution *solution, size_t m) {
+    double gain = solution->test_scales ? mean_square(solution->test_scales, m) : 1;
     for (size_t c = 0; c < PROBES; c++)
-        if (probes[c].prediction != v) {
-            const double overlap = sum_products(v, probes[c].prediction, m) / (double)m;
-            sum += overlap * overlap;
-            count++;
-        }
-    return sum / count;
+        gain += mean_square(solution->probes[c].prediction, m) / PROBES;
+    return gain;
+}
+
+static double square_error(double perturbation, double sensitivity, double error_gain) {
+    return SAFETY * perturbation * (2 * sqrt(sensitivity) + perturbation * error_gain);
 }
 
 static struct part score_noise(const struct system *system, const struct solution *solution, size_t draws,
@@ -46,7 +52,7 @@ static struct part score_noise(const struct system *system, const struct solutio
     const struct column_solution *noise = solution->columns + 1;
     const double share = 1 / (double)used;
     struct part part = {.label_square = 1};
-    double perturbation_square = 0, overlap = 0;
+    double perturbation_square = 0, mean_sensitivity = 0;
     memset(gain, 0, m * sizeof *gain);
     for (size_t c = 0; c < used; c++) {
         const double *prediction = noise[c].prediction;
@@ -58,9 +64,9 @@ static struct part score_noise(const struct system *system, const struct solutio
         perturbation_square += share * noise[c].perturbation * noise[c].perturbation;
     }
     for (size_t c = 0; c < smaller(used, PROBES / 2); c++)
-        overlap += overlap_square(noise[c].prediction, noise, m) / (double)smaller(used, PROBES / 2);
+        mean_sensitivity += sensitivity(noise[c].prediction, solution, c, m) / (double)smaller(used, PROBES / 2);
     part.excess = mean(gain, m);
-    part.error = square_error(sqrt(perturbation_square), overlap, part.excess, part.excess, m);
+    part.error = square_error(sqrt(perturbation_square), mean_sensitivity, error_gain(solution, m));
     if (system->exact) {
         const double sampled = part.excess;
         memcpy(gain, solution->noise_gain, m * sizeof *gain);
@@ -74,19 +80,16 @@ static struct part score_noise(const struct system *system, const struct solutio
 
 static struct part score_signal(const struct system *system, const struct solution *solution, double *residual) {
     const size_t m = system->test->count;
-    const struct column_solution *clean = solution->columns, *probes = clean + 1;
+    const struct column_solution *clean = solution->columns;
     for (size_t i = 0; i < m; i++)
         residual[i] = clean->prediction[i] - system->test->y[i];
-    double gain = 0;
-    for (size_t c = 0; c < PROBES; c++)
-        gain += mean_square(probes[c].prediction, m) / PROBES;
     const double excess = mean_square(residual, m), label_square = mean_square(system->labels, solution->fit->n);
     return (struct part){
         .excess = excess,
         .train_mse = clean->train_mse,
         .label_square = label_square,
         .residual_square = clean->residual * clean->residual * label_square,
-        .error = square_error(clean->perturbation, overlap_square(residual, probes, m), excess, gain, m),
+        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain(solution, m)),
     };
 }
 
@@ -124,7 +127,7 @@ void score_solution(const struct task *task, size_t trial, const struct system *
     struct part signal = {0}, noise = {0};
     if (solution->status == RECORD_OK) {
         signal = score_signal(system, solution, residual);
-        noise = score_noise(system, solution, smaller(task->study->noise_draws, system->white), gain);
+        noise = score_noise(system, solution, smaller(task->study->noise_draws, system->width - 1), gain);
     }
     for (size_t i = 0; i < levels->count; i++) {
         records[i] = record_missing;

@@ -5,9 +5,6 @@
 
 #include "models/method.h"
 
-/** The error estimate needs at least so many noise columns, whatever the job draws. */
-enum { PROBES = 8 };
-
 /** The system's first column holds the clean labels, and the others noise; the first noise_draws of those count.
  *  Passes the outcome to the sink, with `seconds` shared among its records. */
 void score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,

@@ -1,7 +1,10 @@
 /* The computed alpha solves (A + E) alpha = y exactly, where E holds the rounding errors of the kernel values and
  * of the factorisation. To first order that is the true solution for the labels y - E alpha. The residual shows the
- * factorisation's part of E alpha; the kernel's part is bounded from its scale. The noise columns measure inv(A),
- * and so whether E is small enough for a first-order argument at all. */
+ * factorisation's part of E alpha; the kernel's part follows from its scale. The probes measure inv(A), and so whether
+ * E is small enough for a first-order argument at all.
+ *
+ * E's entries go with sqrt(A_ii A_jj). Where the diagonal is even, the system's noise columns are like E alpha, and
+ * serve as probes. Otherwise each row has its own scale, and the audit adds probes that follow it. */
 #include "solve/audit.h"
 
 #include <float.h>
@@ -17,59 +20,149 @@
 #define FROBENIUS_LIMIT 0.03
 #define TRACE_LIMIT 0.5
 
-/* Writes each column's mean square residual over the audited rows. */
-static void sample_residuals(const struct system *system, const struct group *group, struct gram *gram,
-                             const struct cloud *train, const double *alpha, const struct fit *fit, double *squares) {
-    const size_t n = fit->n, d = system->train->d, count = smaller(n, AUDITED_ROWS), stride = gram_padded(count);
-    double *x = allocate_doubles(count * d, "audited rows");
-    for (size_t i = 0; i < count; i++)
-        memcpy(x + i * d, system->train->x + (n - 1 - i * n / count) * d, d * sizeof *x);
-    struct cloud *rows = cloud_new(system->kernel, x, count, d, train);
-    const struct expansion fitted = {n, system->width, alpha, allocate_doubles(stride * system->width, "residuals")};
-    gram_expand(gram, rows, train, &fitted, 1, (size_t)group->rank, (size_t)group->size);
-    group_sum(group, fitted.sums, stride * system->width);
-    for (size_t c = 0; c < system->width; c++) {
-        double *residual = fitted.sums + c * stride;
-        for (size_t i = 0; i < count; i++) {
-            const size_t row = n - 1 - i * n / count;
-            residual[i] += fit->ridge * alpha[row + c * n] - system->labels[row + c * system->train->count];
-        }
-        squares[c] = mean_square(residual, count);
-    }
-    free(fitted.sums);
-    cloud_free(rows);
-    free(x);
+/* Lengths within this ratio of each other are even. */
+#define EVEN 2.0
+
+static double *lengths_of(struct gram *gram, const struct cloud *cloud) {
+    double *lengths = allocate_doubles(cloud->count, "the kernel's diagonal");
+    gram_diagonal(gram, cloud, lengths);
+    for (size_t i = 0; i < cloud->count; i++)
+        lengths[i] = sqrt(fabs(lengths[i]));
+    return lengths;
 }
 
-void audit_solution(const struct system *system, const struct group *group, struct gram *gram,
-                    const struct cloud *train, const double *diagonal, const double *alpha, struct solution *solution) {
-    const size_t n = solution->fit->n;
-    const double ridge = solution->fit->ridge;
-    double scale = 0;
-    for (size_t i = 0; i < n; i++)
-        scale = diagonal[i] > scale ? diagonal[i] : scale;
-    const double kernel_error = DBL_EPSILON / 2 * kernel_stages(system->kernel) * scale;
-    double *squares = allocate(system->width, sizeof *squares);
-    sample_residuals(system, group, gram, train, alpha, solution->fit, squares);
+static double largest(const double *values, size_t count) {
+    double most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = values[i] > most ? values[i] : most;
+    return most;
+}
 
-    double frobenius = 0, weights = 0, trace = 0; /* sums over the noise columns */
-    for (size_t c = 0; c < system->width; c++) {
-        const double *labels = system->labels + c * system->train->count, *column = alpha + c * n;
-        const double norm = sqrt(sum_squares(column, n)), label_size = mean_square(labels, n);
-        struct column_solution *out = &solution->columns[c];
-        out->train_mse = (ridge * norm) * (ridge * norm) / (double)n;
-        out->residual = label_size > 0 ? sqrt(squares[c] / label_size) : 0;
-        out->perturbation = hypot(kernel_error * norm, sqrt(squares[c]));
-        if (c >= system->width - system->white) {
-            frobenius += out->perturbation * out->perturbation;
-            weights += norm * norm;
-            trace += sum_products(labels, column, n);
+struct audit *audit_new(const struct system *system, const struct group *group, struct gram *gram,
+                        const struct cloud *train, const struct cloud *test) {
+    struct audit *audit = allocate(1, sizeof *audit);
+    *audit = (struct audit){system,         group,         gram,           train,
+                            system->labels, system->width, system->probes, .lengths = lengths_of(gram, train)};
+    const size_t n = train->count;
+    const double most = largest(audit->lengths, n);
+    bool even = true;
+    for (size_t i = 0; i < n; i++)
+        even = even && EVEN * audit->lengths[i] >= most;
+    if (even)
+        return audit;
+    audit->probes = system->width;
+    audit->width = system->width + PROBES;
+    audit->own_labels = allocate_doubles(n * audit->width, "labels");
+    audit->labels = memcpy(audit->own_labels, system->labels, n * system->width * sizeof(double));
+    audit->test_lengths = lengths_of(gram, test);
+    return audit;
+}
+
+void audit_free(struct audit *audit) {
+    if (!audit)
+        return;
+    free(audit->lengths);
+    free(audit->own_labels);
+    free(audit->test_lengths);
+    free(audit);
+}
+
+static double row_scale(const struct audit *audit, size_t row, double ridge) {
+    return audit->own_labels ? sqrt(audit->lengths[row] * audit->lengths[row] + ridge) : 1;
+}
+
+void audit_set_ridge(struct audit *audit, double ridge) {
+    const size_t n = audit->train->count;
+    for (size_t at = 0; audit->own_labels && at < n * PROBES; at++)
+        audit->own_labels[audit->probes * n + at] =
+            row_scale(audit, at % n, ridge) * audit->labels[audit->system->probes * n + at];
+}
+
+static size_t audited_count(size_t n) { return smaller(n, AUDITED_ROWS); }
+static size_t audited_row(size_t n, size_t i) { return n - 1 - i * n / audited_count(n); }
+
+/* The residuals of the audited rows, in columns of gram_padded(their count). The caller frees them. */
+static double *sample_residuals(const struct audit *audit, const double *alpha, const struct fit *fit) {
+    const struct sample *train = audit->system->train;
+    const size_t n = fit->n, d = train->d, count = audited_count(n), stride = gram_padded(count);
+    double *x = allocate_doubles(count * d, "audited rows"),
+           *residuals = allocate_doubles(stride * audit->width, "residuals");
+    for (size_t i = 0; i < count; i++)
+        memcpy(x + i * d, train->x + audited_row(n, i) * d, d * sizeof *x);
+    struct cloud *rows = cloud_new(audit->system->kernel, x, count, d, audit->train);
+    gram_expand(audit->gram, rows, audit->train, &(struct expansion){n, audit->width, alpha, residuals}, 1,
+                (size_t)audit->group->rank, (size_t)audit->group->size);
+    group_sum(audit->group, residuals, stride * audit->width);
+    for (size_t i = 0; i < count; i++)
+        for (size_t c = 0, row = audited_row(n, i); c < audit->width; c++)
+            residuals[i + c * stride] += fit->ridge * alpha[row + c * n] - audit->labels[row + c * train->count];
+    cloud_free(rows);
+    free(x);
+    return residuals;
+}
+
+/* The point nearest to `row` among the first n, or `row` if it is alone. */
+static size_t nearest_row(const struct sample *train, size_t n, size_t row) {
+    size_t nearest = row;
+    double least = INFINITY;
+    for (size_t j = 0; j < n; j++) {
+        const double square = sum_pair_squares(train->x + row * train->d, -1, train->x + j * train->d, train->d);
+        if (square > 0 && square < least) {
+            least = square;
+            nearest = j;
         }
     }
-    free(squares);
-    const double white = (double)system->white, entry_error = sqrt(frobenius / weights);
+    return nearest;
+}
+
+/* Of the kernel's values, relative to the two points' lengths. A formula may cancel anywhere, and most of all at
+ * small r, so each audited row is tried against its nearest point as well as an arbitrary one. */
+static double kernel_error(const struct audit *audit, size_t n) {
+    const struct kernel *kernel = audit->system->kernel;
+    const struct sample *train = audit->system->train;
+    const size_t pairs = 2 * audited_count(n), d = train->d;
+    double squares = 0;
+    for (size_t pair = 0; kernel->type->rounding && pair < pairs; pair++) {
+        const size_t i = audited_row(n, pair / 2), j = pair % 2 ? nearest_row(train, n, i) : i / 2;
+        const double *x = train->x + i * d, *z = train->x + j * d;
+        const double error =
+            kernel->type->rounding(kernel, sqrt(sum_pair_squares(x, -1, z, d)), sum_products(x, z, d)) /
+            (audit->lengths[i] * audit->lengths[j]);
+        squares += isfinite(error) ? error * error / (double)pairs : 0;
+    }
+    return hypot(DBL_EPSILON / 2 * kernel_stages(kernel), sqrt(squares));
+}
+
+void audit_solution(const struct audit *audit, const double *alpha, struct solution *solution) {
+    const size_t n = solution->fit->n, count = audited_count(n);
+    const double ridge = solution->fit->ridge;
+    const double row_error = kernel_error(audit, n) * (audit->own_labels ? 1 : largest(audit->lengths, n));
+    double *residuals = sample_residuals(audit, alpha, solution->fit), shrink[AUDITED_ROWS];
+    for (size_t i = 0; i < count; i++)
+        shrink[i] = 1 / row_scale(audit, audited_row(n, i), ridge);
+
+    double frobenius = 0, weights = 0, trace = 0; /* means over the probes */
+    for (size_t c = 0; c < audit->width; c++) {
+        const double *labels = audit->labels + c * audit->train->count, *column = alpha + c * n;
+        const double *residual = residuals + c * gram_padded(count);
+        const double squares = sum_squares(column, n), weighted = sum_weighted_squares(audit->lengths, column, n);
+        const double label_size = mean_square(labels, n);
+        struct column_solution *out = &solution->columns[c];
+        out->train_mse = ridge * (ridge * squares) / (double)n;
+        out->residual = label_size > 0 ? sqrt(mean_square(residual, count) / label_size) : 0;
+        out->perturbation =
+            hypot(row_error * sqrt(weighted), sqrt(sum_weighted_squares(shrink, residual, count) / (double)count));
+        if (c >= audit->probes && c < audit->probes + PROBES) {
+            frobenius += out->perturbation * out->perturbation / PROBES;
+            weights += (audit->own_labels ? weighted + ridge * squares : squares) / PROBES;
+            trace += sum_products(labels, column, n) / PROBES;
+        }
+    }
+    free(residuals);
     /* With `weights` at 0 by underflow, inv(A) is tiny and the system is as sound as can be. */
     const bool sound =
-        sqrt(frobenius / white) < FROBENIUS_LIMIT && (weights == 0 || entry_error * trace / white < TRACE_LIMIT);
+        sqrt(frobenius) < FROBENIUS_LIMIT && (weights == 0 || sqrt(frobenius / weights) * trace < TRACE_LIMIT);
     solution->status = sound ? RECORD_OK : RECORD_UNRESOLVED;
+    solution->probes = solution->columns + audit->probes;
+    solution->test_scales = audit->test_lengths;
 }

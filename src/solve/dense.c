@@ -24,7 +24,7 @@ struct dense {
     struct receiver receiver;
     struct cloud *train, *test;
     struct gram *gram;
-    double *diagonal;
+    struct audit *audit;
     struct matrix *kept, *factor, *forward, *back;
     size_t waiting;
     double waiting_values;
@@ -46,7 +46,7 @@ static bool keeps_gram(const struct system *system, int ranks) {
 }
 
 static double values_of_fit(const struct system *system, size_t n) {
-    return (double)(n + system->test->count) * (double)(system->width + 1);
+    return (double)(n + system->test->count) * (double)(system->width + PROBES + 1);
 }
 
 static void deliver(struct dense *dense) {
@@ -74,24 +74,24 @@ static void solve_fit(struct dense *dense, const struct fit *fit, size_t factore
     const struct system *system = dense->system;
     struct solution *solution = &dense->solutions[dense->waiting];
     struct expansion *expansion = &dense->expansions[dense->waiting++];
-    const size_t stride = gram_padded(dense->test->count);
+    const size_t stride = gram_padded(dense->test->count), width = dense->audit->width;
     *solution = (struct solution){.fit = fit, .precision = PRECISION_DOUBLE, .status = RECORD_UNRESOLVED};
-    *expansion = (struct expansion){.sums = allocate_doubles(stride * system->width, "predictions")};
+    *expansion = (struct expansion){.sums = allocate_doubles(stride * width, "predictions")};
     dense->waiting_values += values_of_fit(system, fit->n);
     if (fit->n > factored)
         return;
 
-    double *alpha = allocate_doubles(fit->n * system->width, "weights");
+    double *alpha = allocate_doubles(fit->n * width, "weights");
     matrix_copy(dense->back, dense->forward, fit->n, false);
-    matrix_solve(dense->factor, fit->n, true, dense->back, system->width);
+    matrix_solve(dense->factor, fit->n, true, dense->back, width);
     matrix_gather(dense->back, fit->n, alpha);
-    *expansion = (struct expansion){fit->n, system->width, alpha, expansion->sums};
-    solution->columns = allocate(system->width, sizeof *solution->columns);
-    for (size_t c = 0; c < system->width; c++)
+    *expansion = (struct expansion){fit->n, width, alpha, expansion->sums};
+    solution->columns = allocate(width, sizeof *solution->columns);
+    for (size_t c = 0; c < width; c++)
         solution->columns[c].prediction = expansion->sums + c * stride;
     if (system->exact)
         solution->noise_gain = allocate(dense->test->count, sizeof *solution->noise_gain);
-    audit_solution(system, dense->group, dense->gram, dense->train, dense->diagonal, alpha, solution);
+    audit_solution(dense->audit, alpha, solution);
 }
 
 /* For the waiting solutions from `first` on, while their factor is at hand. */
@@ -114,8 +114,9 @@ static void solve_ridge(struct dense *dense, const struct fit *fits, size_t coun
         matrix_fill(dense->factor, dense->gram, points, points, true);
     matrix_add_diagonal(dense->factor, points.count, fits->ridge);
     const size_t factored = matrix_cholesky(dense->factor, points.count);
-    matrix_scatter(dense->forward, factored, system->labels, system->train->count);
-    matrix_solve(dense->factor, factored, false, dense->forward, system->width);
+    audit_set_ridge(dense->audit, fits->ridge);
+    matrix_scatter(dense->forward, factored, dense->audit->labels, system->train->count);
+    matrix_solve(dense->factor, factored, false, dense->forward, dense->audit->width);
 
     for (size_t i = 0; i < count;) {
         const size_t first = dense->waiting;
@@ -135,16 +136,15 @@ static void dense_solve(const struct system *system, const struct group *group, 
         .group = group,
         .receiver = receiver,
         .train = cloud_new(system->kernel, train->x, n, train->d, NULL),
-        .diagonal = allocate_doubles(n, "the kernel's diagonal"),
         .factor = matrix_new(group, n, n, block),
-        .forward = matrix_new(group, n, system->width, block),
-        .back = matrix_new(group, n, system->width, block),
         .solutions = allocate(system->fit_count, sizeof(struct solution)),
         .expansions = allocate(system->fit_count, sizeof(struct expansion)),
     };
     dense.test = cloud_new(system->kernel, test->x, test->count, test->d, dense.train);
     dense.gram = gram_new(system->kernel, vector_code(), dense.train);
-    gram_diagonal(dense.gram, dense.train, dense.diagonal);
+    dense.audit = audit_new(system, group, dense.gram, dense.train, dense.test);
+    dense.forward = matrix_new(group, n, dense.audit->width, block);
+    dense.back = matrix_new(group, n, dense.audit->width, block);
     if (keeps_gram(system, group->size)) {
         const struct span points = {dense.train, 0, n};
         dense.kept = matrix_new(group, n, n, block);
@@ -160,7 +160,7 @@ static void dense_solve(const struct system *system, const struct group *group, 
     matrix_free(dense.forward);
     matrix_free(dense.factor);
     matrix_free(dense.kept);
-    free(dense.diagonal);
+    audit_free(dense.audit);
     gram_free(dense.gram);
     cloud_free(dense.test);
     cloud_free(dense.train);
@@ -210,7 +210,7 @@ static struct cost dense_cost(const struct system *system, int ranks) {
         (double)n * ((double)n / 2 * (kept ? 1 : ridges) + (double)m * (n > PREDICT_AT_ONCE_N ? ridges : 1));
     effort.shared += values * gram_seconds(system->kernel, d);
 
-    const double share = matrix_share(n, n, block, ranks), thin = matrix_share(n, system->width, block, ranks);
+    const double share = matrix_share(n, n, block, ranks), thin = matrix_share(n, system->width + PROBES, block, ranks);
     const double panel = matrix_share(n, exact_noise_panel(ranks), block, ranks);
     const double waiting =
         fmin(values_of_fit(system, n) * (double)system->fit_count, WAITING_VALUES + values_of_fit(system, n));

@@ -7,6 +7,9 @@
 #include "data/data.h"
 #include "kernels/kernel.h"
 
+/** An error estimate takes so many right-hand sides of noise. */
+enum { PROBES = 8 };
+
 /** Kernel regression on the first n training points. `tag` is the caller's. */
 struct fit {
     size_t n;
@@ -20,7 +23,7 @@ struct system {
     const struct sample *train, *test;
     const double *labels; /**< train->count x width, by columns */
     size_t width;
-    size_t white;           /**< so many of the last columns are standard normal noise */
+    size_t probes;          /**< the first of PROBES columns that are standard normal noise */
     bool exact;             /**< also integrate over all such noise */
     const struct fit *fits; /**< those of one ridge together, by ascending n */
     size_t fit_count;
@@ -31,7 +34,7 @@ struct column_solution {
     const double *prediction; /**< at each test point */
     double train_mse;
     double residual; /**< relative to the column */
-    /** Rounding and the residual act on the prediction like independent errors of this size in the labels. */
+    /** Rounding and the residual add about this multiple of a probe's prediction to the column's. */
     double perturbation;
 };
 
@@ -41,6 +44,10 @@ struct solution {
     /** RECORD_OK promises that `perturbation` describes the errors; otherwise nothing below is set. */
     enum record_status status;
     struct column_solution *columns;
+    /** PROBES columns, for labels that are random like the errors: the system's own, or those rescaled row by row. */
+    const struct column_solution *probes;
+    /** Summing a prediction adds `perturbation` times this at each test point; NULL stands for ones. */
+    const double *test_scales;
     /* With system->exact, for label noise of variance 1: */
     double *noise_gain; /**< the prediction's variance at each test point */
     double train_gain;  /**< the expected train_mse */

@@ -49,7 +49,10 @@ def gram(x, z, kernel, **params):
         return (REAL(params.get("offset", 1)) + dot) ** int(params.get("degree", 2))
     if kernel == "formula":
         expression = params["formula"].replace("^", "**")
-        return eval(expression, {"exp": np.exp, "r": r, "dot": dot, "n": len(z), "d": x.shape[1]})
+        return eval(
+            expression,
+            {"exp": np.exp, "expm1": np.expm1, "log1p": np.log1p, "r": r, "dot": dot, "n": len(z), "d": x.shape[1]},
+        )
     return _network(kernel, x, z, dot, **params)
 
 

@@ -85,6 +85,33 @@ def test_figures_at_the_edge_of_double_precision_are_right_or_absent(tempered, s
         assert row["excess"] == pytest.approx(oracle.excess(one, 0, kernel=name, **params), rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("formula", "stable", "ridge"),
+    [
+        ("(1 + r^2 / 2e4)^(-1e4)", "exp(-1e4 * log1p(r^2 / 2e4))", 0),
+        ("(1 + r^2 / 200)^(-100)", "exp(-100 * log1p(r^2 / 200))", 0),
+        ("(exp(1e-6 * dot) - 1) * 1e6", "expm1(1e-6 * dot) * 1e6", 1e-8),
+    ],
+)
+def test_a_formula_that_loses_digits_is_right_or_absent(tempered, formula, stable, ridge):
+    models, sizes = {"m": kernel("formula", formula=formula)}, [3, 20, 40, 50, 60, 70, 80, 90]
+    rows = tempered.sweep(sphere_job(models, "x1", 100, 1, "exact", d=3, n=sizes, noise=1, ridge=ridge))
+    assert (rows[0]["status"], rows[-1]["status"]) == ("ok", "unresolved")
+    for row in (row for row in rows if row["status"] == "ok"):
+        expected = oracle.excess(tempered.replay(n=row["n"]), ridge, exact_noise=1, kernel="formula", formula=stable)
+        assert row["excess"] == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize(("d", "degree"), [(2, 12), (5, 20)])
+def test_an_uneven_diagonal_is_no_reason_to_give_up(tempered, d, degree):
+    job = sphere_job({"m": kernel("polynomial", degree=degree)}, trials=1, d=d, n=100, noise=1, ridge=0.1)
+    job["data"]["source"] = "gaussian"
+    (cell,) = tempered.sweep(job)
+    assert cell["excess"] == pytest.approx(
+        oracle.excess(tempered.replay(), 0.1, kernel="polynomial", degree=degree), rel=1e-3
+    )
+
+
 @pytest.mark.parametrize("ranks", [None, 2])
 @pytest.mark.parametrize(
     ("model", "d", "rank"),

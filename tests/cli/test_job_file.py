@@ -88,6 +88,7 @@ MISTAKES = [
     ("  d: 3\n", "", 7, "grid needs the key 'd'"),
     ("ridge: 0.1", "ridge: 1,5", 9, "decimals with a point"),
     ("ridge: 0.1", "ridge: [0,5, 1]", 9, "decimals with a point"),
+    ("ridge: 0.1", "ridge: [1,5, 7.5]", 9, "the comma after 1 has no space"),
     ("bandwidth: 1", "ridge: 1,5", 11, "the comma in '1,5'"),
     ("bandwidth: 1", "bandwidth: max(1, n)", 11, "in quotes"),
     ("ridge: 0.1", "ridge:", 9, "ridge has no value"),
@@ -150,10 +151,10 @@ def test_all_ranks_refuse_with_one_voice(tempered, options, cause, ranks):
 
 
 def test_a_write_that_fails_part_way_leaves_the_old_file(tempered):
-    tempered.sweep(sphere_job(test_points=20000))
+    tempered.sweep(sphere_job(test_points=2000))
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
 
     assert "job.h5: cannot write: File too large" in tempered.refusal(
         "run", "job.yaml", "--set", "trials=99", preexec_fn=limit

@@ -88,6 +88,7 @@ def test_lists_and_formulas_become_columns(tempered):
     fixed = {"m": kernel("gaussian", bandwidth="1/3", ridge=0.081)}
     (alone,) = tempered.sweep(sphere_job(fixed, n=81, noise=1), out="alone.h5")
     assert rows[9]["excess"] == pytest.approx(alone["excess"], rel=1e-9)
+    tempered.replay("--at", "bandwidth=1/2", model="widths", n=16)
     by_text = tempered.replay(model="narrowing", n=81, ridge="1e-3*n")
     assert np.array_equal(by_text["prediction"], tempered.replay(model="narrowing", n=81, ridge=0.081)["prediction"])
 

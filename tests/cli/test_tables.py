@@ -44,6 +44,7 @@ SAVED = {
     "blank rows": "\n" + text().replace("\n", "\n\n,,\n", 4) + ",,\n",
     "trailing delimiters": text().replace("\n", ",\n"),
     "title": "Trial 7, exported 2024\nSite,3\n\n" + text(),
+    "comments": "# saved in May\n" + text().replace("\n", "\n# checked, twice\n", 2),
     "padded title": "Results,,\n" + text(),
     "upper case": text(names=["AGE", "Dose", "Y"]),
     "numpy": text(names=["#", *NAMES], delimiter=" ", cell="{:.18e}".format),
@@ -52,6 +53,7 @@ SAVED = {
     "pandas index read back": text(names=["Unnamed: 0", *NAMES], index=lambda i: str(7 * i % 12)),
     "pandas numbered columns": text(names=["", "0", "1", "y"], index=str),
     "R write.csv": text(names=['""', *NAMES], index=lambda i: f'"car {i}"'),
+    "R subset": text(delimiter="\t", index=lambda i: f'"{3 * i + 2}"'),
     "R write.table": text(delimiter=" ", index=lambda i: f'"{i + 1}"'),
 }
 
@@ -69,6 +71,8 @@ def test_a_saved_table_loads_like_a_clean_one(tempered, form):
         ("Results\n" + text(names=None), {}),
         ("Results of trial 7\nExported,2024\n" + text(), {}),
         (text(names=["a", "b", "c", "d", *NAMES], index=lambda i: "p,q,r,s"), {"ignore": list("abcd")}),
+        (text(names=["", *NAMES], index=lambda i: str(i * i)).replace("\n", "\n# note\n", 1), {}),
+        (text(names=["smoker", *NAMES], index=lambda i: "YN"[i % 2]), {"label": "y", "ignore": "smoker"}),
         (text(VALUES[:, [2, 0, 1]], names=None), {"label": 1}),
         (text(names=["", "0", "1", "2"], index=str), {}),
         (text(names=["name", *NAMES], index=lambda i: f"patient {i}"), {"ignore": "name"}),
@@ -175,6 +179,9 @@ def test_a_bad_table_is_refused(tempered, content, cause):
         ("a,b,y\nNA,?,1\n" + text(names=None), "train.csv:2: column 1 ('a') holds 'NA'"),
         ("1.5,NA,NA\n" + text(names=None), "train.csv:1: column 2 holds 'NA'"),
         ("a,b,y\n" + text(names=None, index=lambda i: "7"), "train.csv:2: this row has 4 fields"),
+        ("a,b,y\nabc\n" + text(names=None), "train.csv:2: this row has 1 fields"),
+        ("a,b,y\n#DIV/0!,#VALUE!,#REF!\n" + text(names=None), "train.csv:2: column 1 ('a') holds '#DIV/0!'"),
+        (text(cell=commas), "train.csv:2: this row has 6 fields"),
         ("1.5\n" + text(names=None), "train.csv:2: this row has 3 fields"),
     ],
 )
@@ -195,3 +202,9 @@ def test_a_test_file_that_does_not_match_is_refused(tempered, content, cause):
     tempered.write(text(), "train.csv")
     tempered.write(content, "test.csv")
     assert cause in tempered.refusal("run", tempered.write(table_job(2, train="train.csv", test="test.csv")))
+
+
+def test_joined_files_lose_no_rows(tempered):
+    tempered.write(2 * text(names=["id", *NAMES], index=lambda i: f"p{i}"), "train.csv")
+    job = table_job(2, train="train.csv", test_points=1, label="y", ignore="id")
+    assert "train.csv:14: column 2 ('age') holds 'age'" in tempered.refusal("run", tempered.write(job))
