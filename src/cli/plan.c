@@ -135,7 +135,8 @@ int command_plan(int argc, char **argv) {
     const struct job_arguments *arguments = &options.arguments;
     struct error error;
     struct job *job = job_load(arguments->path, arguments->overrides, arguments->override_count, &error);
-    struct plan *plan = job ? plan_new(job, NULL, &options.machine, arguments->group_size, &error) : NULL;
+    const bool checked = job && job_open_data(job, &error) && job_check(job, &error);
+    struct plan *plan = checked ? plan_new(job, NULL, &options.machine, arguments->group_size, &error) : NULL;
     const int status = plan ? STATUS_DONE : refuse(&error);
     if (plan) {
         print_notes(job);

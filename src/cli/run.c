@@ -14,6 +14,9 @@
 /* Less work than this is done before mpirun could have started more ranks. */
 #define WORTH_LAUNCHING_SECONDS 0.3
 
+/* Larger data files are left for the ranks to read and check. */
+#define READ_TWICE_BYTES 1e7
+
 struct run {
     struct job_arguments arguments;
     const char *named_output;
@@ -55,44 +58,50 @@ static char *output_path(const struct run *run) {
     return text_format("%.*s.h5", (int)(suffixed ? (size_t)(dot - job) : strlen(job)), job);
 }
 
-/* Loads the job and claims its file, unless that is done; plans what is missing; and only then lays the file out. */
-static bool prepare(struct run *run, const struct machine *machine, struct error *error) {
+/* Each of these three steps does nothing if it is done already. */
+static bool load_job(struct run *run, struct error *error) {
     const struct job_arguments *arguments = &run->arguments;
     if (!run->job)
         run->job = job_load(arguments->path, arguments->overrides, arguments->override_count, error);
-    if (run->job && !run->output)
+    return run->job != NULL;
+}
+
+static bool open_data(struct run *run, struct error *error) {
+    return run->job->study.data.summary.test_points > 0 || job_open_data(run->job, error);
+}
+
+static bool claim_output(struct run *run, struct error *error) {
+    if (!run->output && job_check(run->job, error))
         run->output = output_claim(run->path, error);
-    struct resume *resume = run->output ? resume_survey(run->output, run->job, error) : NULL;
+    return run->output != NULL;
+}
+
+/* Plans what is missing, and only then lays the file out. */
+static bool prepare(struct run *run, const struct machine *machine, struct error *error) {
+    struct resume *resume = claim_output(run, error) ? resume_survey(run->output, run->job, error) : NULL;
     plan_free(run->plan);
-    run->plan = resume ? plan_new(run->job, resume, machine, arguments->group_size, error) : NULL;
+    run->plan = resume ? plan_new(run->job, resume, machine, run->arguments.group_size, error) : NULL;
     const bool ok = run->plan && resume_prepare(resume, error);
     resume_free(resume);
     return ok;
 }
 
-/* Only the root has the job so far. The others take it from there, as its file may have been edited since. */
+/* Only the root has the job so far. The others take it from there, as its file may have been edited since.
+ * Then all read the data at once. */
 static bool share_job(struct run *run, struct error *error) {
     char *text = run->job ? job_text(run->job) : NULL;
-    struct {
-        size_t size;
-        struct data_summary summary;
-    } head = {0};
-    if (run->job) {
-        head.size = strlen(text) + 1;
-        head.summary = run->job->study.data.summary;
-    }
-    MPI_Bcast(&head, sizeof head, MPI_BYTE, 0, MPI_COMM_WORLD);
-    text = text ? text : allocate(head.size, 1);
-    MPI_Bcast(text, (int)head.size, MPI_CHAR, 0, MPI_COMM_WORLD);
-    bool ok = true;
-    if (!run->job) {
+    int size = text ? (int)strlen(text) + 1 : 0;
+    MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    text = text ? text : allocate((size_t)size, 1);
+    MPI_Bcast(text, size, MPI_CHAR, 0, MPI_COMM_WORLD);
+    if (!run->job)
         run->job = job_parse(text, run->arguments.path, error);
-        ok = run->job && job_open_data(run->job, error) &&
-             (memcmp(&head.summary, &run->job->study.data.summary, sizeof head.summary) == 0 ||
-              fail(error, in_file(run->arguments.path), "its data files differ between the nodes"));
-    }
     free(text);
-    return ok;
+    const bool ok = run->job && open_data(run, error);
+    struct data_summary roots = ok ? run->job->study.data.summary : (struct data_summary){0};
+    MPI_Bcast(&roots, sizeof roots, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return ok && (memcmp(&roots, &run->job->study.data.summary, sizeof roots) == 0 ||
+                  fail(error, in_file(run->arguments.path), "its data files differ between the nodes"));
 }
 
 static void see_progress(void *meter, const struct progress *progress) {
@@ -132,15 +141,14 @@ static int summarise(const struct run *run) {
 static int run_ranks(struct run *run, int rank) {
     struct error error;
     const struct machine machine = machine_of(MPI_COMM_WORLD);
-    if (!launch_agree(rank != 0 || prepare(run, &machine, &error), &error))
+    if (!launch_agree(rank != 0 || load_job(run, &error), &error) || !launch_agree(share_job(run, &error), &error) ||
+        !launch_agree(rank != 0 || prepare(run, &machine, &error), &error))
         return STATUS_BAD_INPUT;
     int idle = run->plan && run->plan->count == 0;
     MPI_Bcast(&idle, 1, MPI_INT, 0, MPI_COMM_WORLD);
     if (rank == 0)
         print_notes(run->job);
     if (!idle) {
-        if (!launch_agree(share_job(run, &error), &error))
-            return STATUS_FAILED;
         struct meter meter = meter_start();
         sweep_run(run->job, run->path, run->plan, (struct observer){see_progress, &meter}, MPI_COMM_WORLD);
         meter_end(&meter);
@@ -151,10 +159,15 @@ static int run_ranks(struct run *run, int rank) {
 /* Started bare: refuses bad input at once, and starts a rank for each core if there is enough to do. */
 static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct error *error) {
     const struct machine machine = machine_local();
-    if (!launch_check(error) || !prepare(run, &machine, error))
+    if (!launch_check(error) || !load_job(run, error))
         return false;
-    if (machine.ranks == 1 || (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1))
-        return true;
+    if (machine.ranks == 1 || data_file_bytes(&run->job->study.data) < READ_TWICE_BYTES) {
+        if (!open_data(run, error) || !prepare(run, &machine, error))
+            return false;
+        if (machine.ranks == 1 ||
+            (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1))
+            return true;
+    }
     output_release(run->output);
     run->output = NULL;
     launch_ranks(machine.ranks, "run", arguments, error);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -17,6 +18,15 @@ void data_clear(struct data *data) {
     for (size_t i = 0; i < PARAMS_MAX; i++)
         setting_clear(&data->settings[i]);
     free(data->notes);
+}
+
+double data_file_bytes(const struct data *data) {
+    double bytes = 0;
+    struct stat status;
+    for (const struct setting *setting = data->settings; setting < data->settings + PARAMS_MAX; setting++)
+        if (setting->count && setting->param->type == PARAM_PATH && stat(setting_text(setting), &status) == 0)
+            bytes += (double)status.st_size;
+    return bytes;
 }
 
 void data_note(struct data *data, const char *format, ...) {

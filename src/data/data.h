@@ -51,6 +51,9 @@ extern const struct source *const sources[];
 
 void data_clear(struct data *data);
 
+/** The size of its files. */
+double data_file_bytes(const struct data *data);
+
 /** Adds a line to data->notes. */
 PRINTF_LIKE(2) void data_note(struct data *data, const char *format, ...);
 

@@ -224,10 +224,7 @@ struct job *job_load(const char *path, char *const *overrides, size_t override_c
         return NULL;
     struct job *job = job_read(text, size, path, overrides, override_count, error);
     free(text);
-    if (!job || (job_open_data(job, error) && job_check(job, error)))
-        return job;
-    job_free(job);
-    return NULL;
+    return job;
 }
 
 bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error) {

@@ -14,11 +14,13 @@ struct job {
 /** The keys at the top of a job and under `grid`. The latter follow AXIS_D to AXIS_RIDGE. */
 extern const struct param job_params[], grid_params[];
 
-/** Reads a job file, applies the "KEY=YAML" overrides, opens the data and checks it all. NULL on bad input. */
+/** Reads a job file and applies the "KEY=YAML" overrides. NULL on bad input. */
 struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error);
 
-/** Reads what job_text wrote, and touches no file. job_open_data or job_adopt_summary completes it. */
+/** Reads what job_text wrote. */
 struct job *job_parse(const char *text, const char *name, struct error *error);
+
+/** Either of these completes a job: the first reads its data files, and the second does without them. */
 bool job_open_data(struct job *job, struct error *error);
 bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error);
 

@@ -11,6 +11,8 @@ bool array_create(struct array *array, hid_t group, const char *name, hid_t type
     H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(layout, H5D_FILL_TIME_ALLOC);
     H5Pset_fill_value(layout, type, fill);
+    if (shape->chunk[0])
+        H5Pset_chunk(layout, shape->rank, shape->chunk);
     *array = (struct array){.space = H5Screate_simple(shape->rank, shape->sizes, NULL), .type = type, .shape = *shape};
     array->dataset = H5Dcreate2(group, name, type, array->space, H5P_DEFAULT, layout, H5P_DEFAULT);
     hdf_close(layout);
@@ -40,20 +42,30 @@ void array_close(struct array *array) {
 /* MPI-IO counts bytes in an int. */
 #define ELEMENTS_AT_ONCE ((size_t)1 << 26)
 
-/* Selects the longest box that starts at `first` and is contiguous; returns its length, at most `count`. */
-static size_t select_box(const struct array *array, size_t first, size_t count, hsize_t *extent) {
-    const struct shape *shape = &array->shape;
-    hsize_t start[RANK_MAX];
+/* The longest box that starts at `first` and has no gaps; returns its length, at most `count`. */
+static size_t longest_box(const struct shape *shape, size_t first, size_t count, hsize_t *extent) {
     size_t length = 1;
     bool growing = true;
     for (int axis = shape->rank; axis-- > 0; first /= shape->sizes[axis]) {
-        start[axis] = first % shape->sizes[axis];
-        extent[axis] = growing ? smaller(shape->sizes[axis] - start[axis], count / larger(length, 1)) : 1;
+        extent[axis] =
+            growing ? smaller(shape->sizes[axis] - first % shape->sizes[axis], count / larger(length, 1)) : 1;
         length *= extent[axis];
         growing = growing && extent[axis] == shape->sizes[axis];
     }
-    H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, NULL, extent, NULL);
     return length;
+}
+
+static bool transfer_box(const struct array *array, size_t first, const hsize_t *extent, void *into, const void *from) {
+    const struct shape *shape = &array->shape;
+    hsize_t start[RANK_MAX];
+    for (int axis = shape->rank; axis-- > 0; first /= shape->sizes[axis])
+        start[axis] = first % shape->sizes[axis];
+    H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, NULL, extent, NULL);
+    const hid_t memory = H5Screate_simple(shape->rank, extent, NULL);
+    const herr_t status = into ? H5Dread(array->dataset, array->type, memory, array->space, H5P_DEFAULT, into)
+                               : H5Dwrite(array->dataset, array->type, memory, array->space, H5P_DEFAULT, from);
+    hdf_close(memory);
+    return status >= 0;
 }
 
 static bool transfer(const struct array *array, size_t first, size_t count, char *into, const char *from) {
@@ -61,13 +73,15 @@ static bool transfer(const struct array *array, size_t first, size_t count, char
     bool ok = true;
     for (size_t done = 0, length = 0; ok && done < count; done += length) {
         hsize_t extent[RANK_MAX];
-        length = select_box(array, first + done, smaller(count - done, ELEMENTS_AT_ONCE), extent);
-        const hid_t memory = H5Screate_simple(array->shape.rank, extent, NULL);
-        ok = (into ? H5Dread(array->dataset, array->type, memory, array->space, H5P_DEFAULT, into + done * size)
-                   : H5Dwrite(array->dataset, array->type, memory, array->space, H5P_DEFAULT, from + done * size)) >= 0;
-        hdf_close(memory);
+        length = longest_box(&array->shape, first + done, smaller(count - done, ELEMENTS_AT_ONCE), extent);
+        ok = transfer_box(array, first + done, extent, into ? into + done * size : NULL,
+                          into ? NULL : from + done * size);
     }
     return ok;
+}
+
+bool array_write_box(const struct array *array, size_t first, const hsize_t *extent, const void *values) {
+    return transfer_box(array, first, extent, NULL, values);
 }
 
 bool array_read(const struct array *array, size_t first, size_t count, void *values) {

@@ -1,4 +1,4 @@
-/* An HDF5 dataset that is read and written as if it were flat. */
+/* An HDF5 dataset whose elements are known by their row-major index. */
 #ifndef TEMPERED_STORE_ARRAY_H
 #define TEMPERED_STORE_ARRAY_H
 
@@ -11,6 +11,7 @@ struct shape {
     int rank;
     hsize_t sizes[RANK_MAX];
     const char *names[RANK_MAX]; /**< of the dimension scales, in the dataset's group */
+    hsize_t chunk[RANK_MAX];     /**< all 0 for a contiguous dataset */
 };
 
 struct array {
@@ -19,7 +20,7 @@ struct array {
     struct shape shape;
 };
 
-/** Contiguous, allocated at once and filled, so that later writes change no metadata. */
+/** Allocated at once and filled, so that later writes change no metadata. */
 bool array_create(struct array *array, hid_t group, const char *name, hid_t type, const struct shape *shape,
                   const void *fill);
 
@@ -30,5 +31,8 @@ void array_close(struct array *array);
 /** Elements first, first + 1, ... in row-major order. Independent of other ranks. */
 bool array_read(const struct array *array, size_t first, size_t count, void *values);
 bool array_write(const struct array *array, size_t first, size_t count, const void *values);
+
+/** The box that starts at element `first`, with these extents. */
+bool array_write_box(const struct array *array, size_t first, const hsize_t *extent, const void *values);
 
 #endif

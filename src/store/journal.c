@@ -13,13 +13,15 @@
 /* The most work that a kill can take from a rank, beside the fit in hand. */
 #define UNCOMMITTED_SECONDS 1.0
 
-/* Values at test points are written, without a sync, whenever so many bytes have gathered. */
-enum { POINT_BYTES_MAX = 4 << 20, RECORDS_MAX = 1 << 17 };
+/* A queue is written whenever so much has gathered. */
+enum { QUEUE_BYTES_MAX = 4 << 20 };
 
+/* One trial of one fit. */
 struct entry {
     const struct model *model;
-    size_t index; /* in the file */
-    size_t slot;  /* in the queue's items */
+    size_t row;
+    size_t line, along; /* entries of one line whose `along` count up lie together in the file */
+    size_t slot;        /* in the queue's items */
 };
 
 /* Items of one size that are bound for the file. */
@@ -46,22 +48,29 @@ struct journal *journal_new(const struct store *store) {
     journal->store = store;
     journal->descriptor = open(store->path, O_WRONLY | O_CLOEXEC);
     check(journal, journal->descriptor >= 0);
-    journal->records.item_size = sizeof(struct record);
+    journal->records.item_size = store->job->models[0].axes[AXIS_NOISE].count * sizeof(struct record);
     for (size_t kind = 0; kind < POINT_KINDS; kind++)
         journal->points[kind].item_size = store->job->study.data.summary.test_points * sizeof(float);
     return journal;
 }
 
-static void *queue_push(struct queue *queue, const struct model *model, size_t index) {
+static void *queue_push(struct queue *queue, const struct model *model, size_t row, struct run_axis axis) {
     queue->entries = reserve(queue->entries, &queue->entry_capacity, queue->count + 1, sizeof *queue->entries);
     queue->items = reserve(queue->items, &queue->item_capacity, queue->count + 1, queue->item_size);
-    queue->entries[queue->count] = (struct entry){model, index, queue->count};
+    const size_t along = row / axis.step % axis.length;
+    queue->entries[queue->count] = (struct entry){model, row, row - along * axis.step, along, queue->count};
     return queue->items + queue->count++ * queue->item_size;
 }
 
 static int compare_entries(const void *a, const void *b) {
     const struct entry *first = a, *second = b;
-    return first->model != second->model ? COMPARE(first->model, second->model) : COMPARE(first->index, second->index);
+    if (first->model != second->model)
+        return COMPARE(first->model, second->model);
+    return first->line != second->line ? COMPARE(first->line, second->line) : COMPARE(first->along, second->along);
+}
+
+static bool follows(const struct entry *entry, const struct entry *before) {
+    return entry->model == before->model && entry->line == before->line && entry->along == before->along + 1;
 }
 
 enum step { STEP_POINTS, STEP_FIGURES = STEP_POINTS + POINT_KINDS, STEP_SEALS };
@@ -69,12 +78,12 @@ enum step { STEP_POINTS, STEP_FIGURES = STEP_POINTS + POINT_KINDS, STEP_SEALS };
 static bool write_run(const struct store *store, size_t step, const struct entry *first, size_t count,
                       const void *items) {
     if (step < STEP_FIGURES)
-        return store_write_points(store, first->model, (enum point_kind)(step - STEP_POINTS), first->index, count,
-                                  items);
-    return (step == STEP_FIGURES ? store_write : store_seal)(store, first->model, first->index, count, items);
+        return store_write_points(store, first->model, (enum point_kind)(step - STEP_POINTS), first->row, count, items);
+    return store_write_run(store, &(struct run_of_fits){first->model, first->row, count, items},
+                           step == STEP_FIGURES ? RECORD_FIGURES : RECORD_SEAL);
 }
 
-/* Neighbours in the file, such as one cell's consecutive trials, go out in one write. */
+/* Neighbours in the file go out in one write. */
 static void write_queue(const struct journal *journal, struct queue *queue, size_t step) {
     if (queue->count == 0)
         return;
@@ -83,7 +92,7 @@ static void write_queue(const struct journal *journal, struct queue *queue, size
     size_t capacity = 0;
     for (const struct entry *first = queue->entries, *end = first + queue->count; first < end;) {
         size_t count = 1;
-        while (first + count < end && first[count].model == first->model && first[count].index == first->index + count)
+        while (first + count < end && follows(first + count, first + count - 1))
             count++;
         run = reserve(run, &capacity, count, queue->item_size);
         for (size_t i = 0; i < count; i++)
@@ -110,30 +119,29 @@ static void commit(struct journal *journal) {
     journal->records.count = 0;
 }
 
-static void add_points(struct journal *journal, const struct outcome *outcome, enum point_kind kind,
+static void add_points(struct journal *journal, const struct model *model, size_t row, enum point_kind kind,
                        const double *values) {
-    if (!store_has_points(journal->store, outcome->model, kind))
+    if (!store_has_points(journal->store, model, kind))
         return;
     struct queue *queue = &journal->points[kind];
-    float *row = queue_push(queue, outcome->model, outcome->fit * journal->store->job->study.trials + outcome->trial);
-    for (size_t i = 0; i < queue->item_size / sizeof *row; i++)
-        row[i] = values ? (float)values[i] : NAN;
-    if (queue->count * queue->item_size >= POINT_BYTES_MAX)
+    float *singles = queue_push(queue, model, row, (struct run_axis){1, SIZE_MAX});
+    for (size_t i = 0; i < queue->item_size / sizeof *singles; i++)
+        singles[i] = values ? (float)values[i] : NAN;
+    if (queue->count * queue->item_size >= QUEUE_BYTES_MAX)
         write_points(journal, kind);
 }
 
 void journal_add(struct journal *journal, const struct outcome *outcome) {
     const struct model *model = outcome->model;
-    if (journal->records.count == 0)
+    const size_t row = outcome->fit * journal->store->job->study.trials + outcome->trial;
+    struct queue *records = &journal->records;
+    if (records->count == 0)
         journal->oldest = clock_seconds();
-    add_points(journal, outcome, POINTS_MEAN_RESIDUAL, outcome->mean_residual);
-    add_points(journal, outcome, POINTS_NOISE_GAIN, outcome->noise_gain);
-    for (size_t noise = 0; noise < model->axes[AXIS_NOISE].count; noise++) {
-        const size_t index =
-            model_cell_of(model, outcome->fit, noise) * journal->store->job->study.trials + outcome->trial;
-        memcpy(queue_push(&journal->records, model, index), &outcome->records[noise], sizeof(struct record));
-    }
-    if (journal->records.count >= RECORDS_MAX)
+    add_points(journal, model, row, POINTS_MEAN_RESIDUAL, outcome->mean_residual);
+    add_points(journal, model, row, POINTS_NOISE_GAIN, outcome->noise_gain);
+    memcpy(queue_push(records, model, row, store_run_axis(journal->store, model)), outcome->records,
+           records->item_size);
+    if (records->count * records->item_size >= QUEUE_BYTES_MAX)
         commit(journal);
 }
 

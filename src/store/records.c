@@ -72,33 +72,83 @@ bool store_read(const struct store *store, const struct model *model, size_t fir
     return known || fail(error, in_file(store->path), "holds results of a later release of tempered");
 }
 
-static bool write_field(const struct shelf *shelf, size_t f, size_t first, size_t count, const struct record *records) {
-    const size_t size = field_size(&record_fields[f]);
-    char *column = allocate(count, size);
-    for (size_t i = 0; i < count; i++)
-        memcpy(column + i * size, (const char *)&records[i] + record_fields[f].offset, size);
-    const bool ok = array_write(&shelf->fields[f], first, count, column);
+/* Records with their indices, for a box of the datasets or, if `extent` is NULL, for consecutive elements. */
+struct parcel {
+    size_t count;
+    const struct record *records;
+    const size_t *indices;
+    const hsize_t *extent;
+};
+
+static bool write_column(const struct array *array, const struct parcel *parcel, const void *values) {
+    return parcel->extent ? array_write_box(array, parcel->indices[0], parcel->extent, values)
+                          : array_write(array, parcel->indices[0], parcel->count, values);
+}
+
+static bool write_part(const struct shelf *shelf, const struct parcel *parcel, enum record_part part) {
+    uint64_t *column = allocate(parcel->count, sizeof *column);
+    const size_t status = FIELD_COUNT - 1, end = part == RECORD_SEAL ? FIELD_COUNT : status;
+    bool ok = true;
+    for (size_t f = part == RECORD_SEAL ? status : 0; ok && f < end; f++) {
+        const size_t size = field_size(&record_fields[f]);
+        for (size_t i = 0; i < parcel->count; i++)
+            memcpy((char *)column + i * size, (const char *)&parcel->records[i] + record_fields[f].offset, size);
+        ok = write_column(&shelf->fields[f], parcel, column);
+    }
+    if (ok && part == RECORD_SEAL) {
+        for (size_t i = 0; i < parcel->count; i++)
+            column[i] =
+                parcel->records[i].status == RECORD_MISSING ? 0 : checksum_of(&parcel->records[i], parcel->indices[i]);
+        ok = write_column(&shelf->checksum, parcel, column);
+    }
     free(column);
     return ok;
 }
 
 bool store_write(const struct store *store, const struct model *model, size_t first, size_t count,
                  const struct record *records) {
-    bool ok = true;
-    for (size_t f = 0; ok && f < FIELD_COUNT - 1; f++)
-        ok = write_field(shelf_of(store, model), f, first, count, records);
+    size_t *indices = allocate(count, sizeof *indices);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = first + i;
+    const struct parcel parcel = {count, records, indices, NULL};
+    const struct shelf *shelf = shelf_of(store, model);
+    const bool ok = write_part(shelf, &parcel, RECORD_FIGURES) && write_part(shelf, &parcel, RECORD_SEAL);
+    free(indices);
     return ok;
 }
 
-bool store_seal(const struct store *store, const struct model *model, size_t first, size_t count,
-                const struct record *records) {
+static bool runs_along_ridges(const struct store *store, const struct model *model) {
+    return shelf_of(store, model)->checksum.shape.chunk[0] > 0;
+}
+
+struct run_axis store_run_axis(const struct store *store, const struct model *model) {
+    const size_t trials = store->job->study.trials;
+    if (runs_along_ridges(store, model))
+        return (struct run_axis){model_stride(model, AXIS_RIDGE) * trials, model->axes[AXIS_RIDGE].count};
+    return (struct run_axis){1, trials};
+}
+
+bool store_write_run(const struct store *store, const struct run_of_fits *run, enum record_part part) {
+    const struct model *model = run->model;
     const struct shelf *shelf = shelf_of(store, model);
-    uint64_t *checksums = allocate(count, sizeof *checksums);
-    for (size_t i = 0; i < count; i++)
-        checksums[i] = records[i].status == RECORD_MISSING ? 0 : checksum_of(&records[i], first + i);
-    const bool ok = write_field(shelf, FIELD_COUNT - 1, first, count, records) &&
-                    array_write(&shelf->checksum, first, count, checksums);
-    free(checksums);
+    const size_t trials = store->job->study.trials, levels = model->axes[AXIS_NOISE].count, count = levels * run->count;
+    const size_t step = store_run_axis(store, model).step;
+    const int rank = shelf->checksum.shape.rank, along = runs_along_ridges(store, model) ? AXIS_RIDGE : rank - 1;
+    hsize_t extent[RANK_MAX];
+    for (int axis = 0; axis < rank; axis++)
+        extent[axis] = axis == AXIS_NOISE ? levels : axis == along ? run->count : 1;
+    struct record *records = allocate(count, sizeof *records);
+    size_t *indices = allocate(count, sizeof *indices);
+    for (size_t level = 0, at = 0; level < levels; level++) {
+        const size_t first = model_cell_of(model, run->first_row / trials, level) * trials + run->first_row % trials;
+        for (size_t i = 0; i < run->count; i++, at++) {
+            records[at] = run->records[i * levels + level];
+            indices[at] = first + i * step;
+        }
+    }
+    const bool ok = write_part(shelf, &(struct parcel){count, records, indices, extent}, part);
+    free(indices);
+    free(records);
     return ok;
 }
 

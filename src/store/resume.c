@@ -6,79 +6,71 @@
 #include "base/memory.h"
 #include "base/version.h"
 
-/* Records, or values at test points, that are handled at a time. */
+/* Values at test points that are copied at a time. */
 enum { BLOCK = 1 << 18 };
 
-/* Records of one cell of the old file, and where they belong in the new job. */
-struct stretch {
+/* The cells of one (d, n), which are consecutive in the old file and in the new job. */
+struct slab {
     const struct model *old, *model;
-    size_t old_cell, cell, trial, count;
-    const struct record *records;
+    size_t old_first, first; /* cells */
+    struct record *records;  /* what the old file has for them, laid out for the new job */
 };
 
-typedef bool visitor(const struct resume *resume, const struct stretch *stretch, void *context, struct error *error);
+typedef bool visitor(const struct resume *resume, const struct slab *slab, void *context, struct error *error);
 
 /* A figure is kept unless a tighter tolerance may rule it out. A failure is kept unless another try could differ. */
-static void drop_outdated(const struct resume *resume, const struct stretch *stretch, struct record *records,
-                          size_t count) {
+static bool is_outdated(const struct resume *resume, const struct slab *slab, const struct record *record) {
     const double tolerance = resume->job->study.tolerance, old_tolerance = resume->old->job->study.tolerance;
-    const bool retry = tolerance != old_tolerance || stretch->model->solver != stretch->old->solver ||
-                       strcmp(resume->old->version, version_of_program) != 0;
-    for (size_t i = 0; i < count; i++)
-        if (record_has_figures(&records[i]) ? tolerance < old_tolerance && records[i].error_estimate > tolerance
-                                            : retry)
-            records[i] = record_missing;
+    if (record_has_figures(record))
+        return tolerance < old_tolerance && record->error_estimate > tolerance;
+    return tolerance != old_tolerance || slab->model->solver != slab->old->solver ||
+           strcmp(resume->old->version, version_of_program) != 0;
 }
 
-/* In the order of the old file. */
-static bool each_stretch(const struct resume *resume, visitor *visit, void *context, struct error *error) {
+static void carry_over(const struct resume *resume, struct slab *slab, const struct record *old_records) {
+    const size_t trials = resume->job->study.trials, old_trials = resume->old->job->study.trials;
+    const size_t cells = model_stride(slab->model, AXIS_N), old_cells = model_stride(slab->old, AXIS_N);
+    slab->first = job_map_cell(slab->old, slab->model, slab->old_first) / cells * cells;
+    for (size_t i = 0; i < cells * trials; i++)
+        slab->records[i] = record_missing;
+    for (size_t i = 0; i < old_cells; i++) {
+        const size_t cell = job_map_cell(slab->old, slab->model, slab->old_first + i) - slab->first;
+        for (size_t t = 0; t < old_trials; t++)
+            if (!is_outdated(resume, slab, &old_records[i * old_trials + t]))
+                slab->records[cell * trials + t] = old_records[i * old_trials + t];
+    }
+}
+
+static bool each_slab(const struct resume *resume, visitor *visit, void *context, struct error *error) {
     const struct job *old = resume->old->job;
-    const size_t trials = old->study.trials;
-    struct record *records = allocate(BLOCK, sizeof *records);
     bool ok = true;
     for (size_t i = 0; ok && i < old->model_count; i++) {
-        struct stretch stretch = {.old = &old->models[i], .model = job_model(resume->job, old->models[i].name)};
-        const size_t total = model_cells(stretch.old) * trials;
-        for (size_t first = 0; ok && first < total; first += BLOCK) {
-            const size_t count = smaller(BLOCK, total - first);
-            ok = store_read(resume->old, stretch.old, first, count, records, error);
-            drop_outdated(resume, &stretch, records, count);
-            for (size_t at = 0; ok && at < count; at += stretch.count) {
-                stretch.cell = job_map_cell(stretch.old, stretch.model, stretch.old_cell);
-                stretch.count = smaller(trials - stretch.trial, count - at);
-                stretch.records = records + at;
-                ok = visit(resume, &stretch, context, error);
-                stretch.trial += stretch.count;
-                if (stretch.trial == trials) {
-                    stretch.trial = 0;
-                    stretch.old_cell++;
-                }
-            }
+        struct slab slab = {.old = &old->models[i], .model = job_model(resume->job, old->models[i].name)};
+        const size_t cells = model_stride(slab.old, AXIS_N), trials = old->study.trials;
+        struct record *old_records = allocate(cells * trials, sizeof *old_records);
+        slab.records = allocate(model_stride(slab.model, AXIS_N) * resume->job->study.trials, sizeof *slab.records);
+        for (; ok && slab.old_first < model_cells(slab.old); slab.old_first += cells) {
+            ok = store_read(resume->old, slab.old, slab.old_first * trials, cells * trials, old_records, error);
+            carry_over(resume, &slab, old_records);
+            ok = ok && visit(resume, &slab, context, error);
         }
+        free(slab.records);
+        free(old_records);
     }
-    free(records);
     return ok;
 }
 
-static bool is_first_level(const struct model *model, size_t cell) {
-    return model_position(model, cell).at[AXIS_NOISE] == 0;
-}
-
-/* A fit's first noise level comes first and sets its bits; any later level can clear them. */
-static bool mark_done(const struct resume *resume, const struct stretch *stretch, void *context, struct error *error) {
+static bool mark_done(const struct resume *resume, const struct slab *slab, void *context, struct error *error) {
     (void)context;
     (void)error;
-    if (stretch->model->axes[AXIS_NOISE].count != stretch->old->axes[AXIS_NOISE].count)
-        return true;
-    uint8_t *bits = resume->done[stretch->model - resume->job->models];
-    const size_t first = model_fit_of(stretch->model, stretch->cell) * resume->job->study.trials + stretch->trial;
-    const bool first_level = is_first_level(stretch->model, stretch->cell);
-    for (size_t i = 0; i < stretch->count; i++) {
-        const uint8_t bit = (uint8_t)(1U << (first + i) % 8);
-        if (stretch->records[i].status == RECORD_MISSING)
-            bits[(first + i) / 8] &= (uint8_t)~bit;
-        else if (first_level)
-            bits[(first + i) / 8] |= bit;
+    const size_t trials = resume->job->study.trials, rows = model_stride(slab->model, AXIS_NOISE) * trials;
+    const size_t first = model_fit_of(slab->model, slab->first) * trials;
+    uint8_t *bits = resume->done[slab->model - resume->job->models];
+    for (size_t i = 0; i < rows; i++) {
+        bool done = true;
+        for (size_t level = 0; level < slab->model->axes[AXIS_NOISE].count; level++)
+            done = done && slab->records[level * rows + i].status != RECORD_MISSING;
+        bits[(first + i) / 8] |= (uint8_t)((unsigned)done << (first + i) % 8);
     }
     return true;
 }
@@ -109,7 +101,7 @@ struct resume *resume_survey(const struct output *output, const struct job *job,
     bool ok = true;
     if (output_exists(output)) {
         resume->old = store_open(output->path, error);
-        ok = resume->old && compare_jobs(resume, error) && each_stretch(resume, mark_done, NULL, error);
+        ok = resume->old && compare_jobs(resume, error) && each_slab(resume, mark_done, NULL, error);
     }
     if (ok && (resume->unchanged || output_has_room(output, store_bytes(job), error)))
         return resume;
@@ -127,30 +119,34 @@ void resume_free(struct resume *resume) {
     free(resume);
 }
 
-static bool copy_points(const struct resume *resume, const struct stretch *stretch, const struct store *store,
+static bool copy_points(const struct resume *resume, const struct slab *slab, const struct store *store,
                         enum point_kind kind, struct error *error) {
-    const size_t m = resume->job->study.data.summary.test_points, step = smaller(BLOCK / m + 1, stretch->count);
-    const size_t from = model_fit_of(stretch->old, stretch->old_cell) * resume->old->job->study.trials + stretch->trial;
-    const size_t to = model_fit_of(stretch->model, stretch->cell) * resume->job->study.trials + stretch->trial;
+    const size_t m = resume->job->study.data.summary.test_points, trials = resume->old->job->study.trials;
+    const size_t step = smaller(BLOCK / m + 1, trials);
     float *values = allocate(step * m, sizeof *values);
     bool ok = true;
-    for (size_t at = 0; ok && at < stretch->count; at += step) {
-        const size_t rows = smaller(step, stretch->count - at);
-        ok = store_read_points(resume->old, stretch->old, kind, from + at, rows, values, error) &&
-             (store_write_points(store, stretch->model, kind, to + at, rows, values) ||
-              output_failed(resume->output, error));
+    for (size_t cell = slab->old_first; ok && cell < slab->old_first + model_stride(slab->old, AXIS_NOISE); cell++) {
+        const size_t from = model_fit_of(slab->old, cell) * trials;
+        const size_t to =
+            model_fit_of(slab->model, job_map_cell(slab->old, slab->model, cell)) * resume->job->study.trials;
+        for (size_t at = 0; ok && at < trials; at += step) {
+            const size_t rows = smaller(step, trials - at);
+            ok = store_read_points(resume->old, slab->old, kind, from + at, rows, values, error) &&
+                 (store_write_points(store, slab->model, kind, to + at, rows, values) ||
+                  output_failed(resume->output, error));
+        }
     }
     free(values);
     return ok;
 }
 
-static bool copy_stretch(const struct resume *resume, const struct stretch *stretch, void *store, struct error *error) {
-    for (enum point_kind kind = 0; kind < POINT_KINDS && is_first_level(stretch->old, stretch->old_cell); kind++)
-        if (store_has_points(resume->old, stretch->old, kind) && !copy_points(resume, stretch, store, kind, error))
+static bool copy_slab(const struct resume *resume, const struct slab *slab, void *store, struct error *error) {
+    for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
+        if (store_has_points(resume->old, slab->old, kind) && !copy_points(resume, slab, store, kind, error))
             return false;
-    const size_t first = stretch->cell * resume->job->study.trials + stretch->trial;
-    return (store_write(store, stretch->model, first, stretch->count, stretch->records) &&
-            store_seal(store, stretch->model, first, stretch->count, stretch->records)) ||
+    const size_t trials = resume->job->study.trials;
+    return store_write(store, slab->model, slab->first * trials, model_stride(slab->model, AXIS_N) * trials,
+                       slab->records) ||
            output_failed(resume->output, error);
 }
 
@@ -158,7 +154,7 @@ bool resume_prepare(const struct resume *resume, struct error *error) {
     if (resume->unchanged)
         return true;
     struct store *store = store_create(resume->output->temporary, resume->job);
-    if (store && resume->old && !each_stretch(resume, copy_stretch, store, error)) {
+    if (store && resume->old && !each_slab(resume, copy_slab, store, error)) {
         store_close(store);
         return false;
     }

@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+enum { CHUNK_MIN = 48, CHUNK_MAX = 1 << 24 };
+
 static void add_axis(struct shape *shape, const char *name, size_t size) {
     shape->names[shape->rank] = name;
     shape->sizes[shape->rank++] = size;
@@ -22,6 +24,10 @@ struct shape shape_of_records(const struct job *job, const struct model *model) 
     for (size_t axis = 0; axis < model->axis_count; axis++)
         add_setting(&shape, &model->axes[axis]);
     add_axis(&shape, "trial", job->study.trials);
+    const size_t together = model->axes[AXIS_NOISE].count * model->axes[AXIS_RIDGE].count;
+    const bool by_trial = together >= CHUNK_MIN && together <= CHUNK_MAX && together > job->study.trials;
+    for (int axis = 0; by_trial && axis < shape.rank; axis++)
+        shape.chunk[axis] = axis == AXIS_NOISE || axis == AXIS_RIDGE ? shape.sizes[axis] : 1;
     return shape;
 }
 

@@ -5,7 +5,8 @@
 #include "job/job.h"
 #include "store/array.h"
 
-/** (d, n, noise, ridge, further axes, trial) */
+/** (d, n, noise, ridge, further axes, trial). The trials of a cell are neighbours on disk, unless a trial has many
+ * noise levels and ridges: those are written together, so then they make a chunk. */
 struct shape shape_of_records(const struct job *job, const struct model *model);
 
 /** (d, n, ridge, further axes, trial, test_point) */

@@ -16,8 +16,9 @@
 
 #define FORMAT_NAME "tempered results"
 
-/* About what HDF5's own structures take for one model. */
+/* About what HDF5's own structures take for one model, and for one chunk. */
 #define MODEL_OVERHEAD_BYTES 4e4
+#define CHUNK_OVERHEAD_BYTES 100.0
 
 static const struct field point_fields[POINT_KINDS] = {
     [POINTS_MEAN_RESIDUAL] = {.name = "mean_residual",
@@ -47,6 +48,10 @@ double store_bytes(const struct job *job) {
     for (const struct model *model = job->models; model < job->models + job->model_count; model++) {
         const int kinds = keeps_points(job, model, POINTS_MEAN_RESIDUAL) + keeps_points(job, model, POINTS_NOISE_GAIN);
         bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * m * kinds * sizeof(float));
+        const struct shape shape = shape_of_records(job, model);
+        if (shape.chunk[0])
+            bytes += trials * (double)model_fits(model) / (double)shape.chunk[AXIS_RIDGE] * (FIELD_COUNT + 1) *
+                     CHUNK_OVERHEAD_BYTES;
         bytes += sizeof(int64_t) * (trials + m) + MODEL_OVERHEAD_BYTES;
     }
     return bytes;

@@ -42,11 +42,28 @@ double store_bytes(const struct job *job);
 bool store_read(const struct store *store, const struct model *model, size_t first, size_t count,
                 struct record *records, struct error *error);
 
-/** A record counts once it is sealed, which must follow the sync of its figures and points. */
+/** Writes and seals records at once, for a file that is not yet in its place. */
 bool store_write(const struct store *store, const struct model *model, size_t first, size_t count,
                  const struct record *records);
-bool store_seal(const struct store *store, const struct model *model, size_t first, size_t count,
-                const struct record *records);
+
+/** The records of `count` fits and trials that lie together on disk, at every noise level. */
+struct run_of_fits {
+    const struct model *model;
+    size_t first_row, count;      /**< the rows are first_row + i * step */
+    const struct record *records; /**< by fit, and then by noise level */
+};
+
+/** A record counts once it is sealed, which must follow the sync of its figures and points. */
+enum record_part { RECORD_FIGURES, RECORD_SEAL };
+
+bool store_write_run(const struct store *store, const struct run_of_fits *run, enum record_part part);
+
+/** A run steps through the trials or the ridges. It cannot go on from that axis's last value to its first. */
+struct run_axis {
+    size_t step, length;
+};
+
+struct run_axis store_run_axis(const struct store *store, const struct model *model);
 
 /** Values that are 0 throughout are not stored; they read as 0, and writing them does nothing. */
 bool store_has_points(const struct store *store, const struct model *model, enum point_kind kind);

@@ -47,12 +47,18 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def span(start, end, count):
+    return {"from": start, "to": end, "count": count}
+
+
 def records_done(tempered):
     return sum(row["records_done"] for row in tempered.csv("status", "job.h5"))
 
 
 def test_twenty_kills_lose_nothing(tempered):
-    job = sphere_job(trials=500, test_points=40, d=[3, 5], n=[30, 200, 500], ridge=[0, 0.1])
+    # One model's datasets are contiguous, and the other's are chunked.
+    models = {"few": kernel("laplace", ridge=[0, 0.1]), "many": kernel("laplace", ridge=span(0.1, 1, 9))}
+    job = sphere_job(models, trials=50, test_points=40, d=[3, 5, 8, 12], n=[30, 200, 600], noise=span(0, 1, 6))
     start = time.monotonic()
     expected = tempered.sweep(job, out="whole.h5", ranks=2)
     duration, moments, path = time.monotonic() - start, random.Random(1), tempered.folder / "job.h5"
@@ -68,7 +74,7 @@ def test_twenty_kills_lose_nothing(tempered):
             h5py.File(path).close()
             before, done = done, records_done(tempered)
             assert done >= before
-            partial += 0 < done < 500 * len(expected)
+            partial += 0 < done < 50 * len(expected)
         if finished:
             assert_same_report(tempered.csv("report", "job.h5"), expected)
             path.unlink()
@@ -131,6 +137,20 @@ def test_a_grown_job_keeps_what_is_done(tempered):
     grown = sphere_job(models, trials=5, d=[3, 4], n=[5, 10, 20, 40], ridge=[0, 1])
     assert_same_report(tempered.sweep(grown), tempered.sweep(grown, out="fresh.h5"))
     assert before.items() <= seconds(tempered).items()
+
+
+def test_a_wide_grid_is_chunked_by_trial_and_keeps_its_results(tempered):
+    models, noise = {"m": kernel("laplace", bandwidth=[1, 2])}, span(0, 1, 6)
+    narrow = tempered.sweep(sphere_job(models, noise=noise, ridge=[0.2, 0.7]))
+    before = seconds(tempered)
+    wide = sphere_job(models, noise=noise, ridge=span(0, 0.9, 10))
+    grown = tempered.sweep(wide, ranks=2)
+    with h5py.File(tempered.folder / "job.h5") as file:
+        assert file["m/excess"].chunks == (1, 1, 6, 10, 1, 1)
+    assert before.items() <= seconds(tempered).items()
+    fresh = tempered.sweep(wide, out="fresh.h5")
+    assert_same_report(grown, fresh)
+    assert_same_report([row for row in fresh if row["ridge"] in (0.2, 0.7)], narrow)
 
 
 def test_noise_can_be_added_to_a_job_without_any(tempered):
