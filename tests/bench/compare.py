@@ -33,7 +33,10 @@ def by_cell(text: str) -> Rows:
 
 
 def output_of(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, check=True, capture_output=True, text=True)
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
+    return result
 
 
 def note_peaks(pid: int, peaks: dict[int, int]) -> None:
