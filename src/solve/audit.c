@@ -79,7 +79,7 @@ void audit_set_ridge(struct audit *audit, double ridge) {
 }
 
 static size_t audited_count(size_t n) { return smaller(n, AUDITED_ROWS); }
-static size_t audited_row(size_t n, size_t i) { return n - 1 - i * n / audited_count(n); }
+static size_t audited_row(size_t n, size_t i) { return n - 1 - i * larger(n, AUDITED_ROWS) / AUDITED_ROWS; }
 
 /* The residuals of the audited rows, in columns of gram_padded(their count). The caller frees them. */
 static double *sample_residuals(const struct audit *audit, const double *alpha, const struct fit *fit) {
