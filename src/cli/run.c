@@ -161,11 +161,12 @@ static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct
     const struct machine machine = machine_local();
     if (!launch_check(error) || !load_job(run, error))
         return false;
-    if (machine.ranks == 1 || data_file_bytes(&run->job->study.data) < READ_TWICE_BYTES) {
+    if (machine.ranks == 1)
+        return true;
+    if (data_file_bytes(&run->job->study.data) < READ_TWICE_BYTES) {
         if (!open_data(run, error) || !prepare(run, &machine, error))
             return false;
-        if (machine.ranks == 1 ||
-            (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1))
+        if (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1)
             return true;
     }
     output_release(run->output);

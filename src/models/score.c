@@ -35,7 +35,7 @@ static double sensitivity(const double *v, const struct solution *solution, size
 }
 
 /* The mean square of what errors of size 1 add to a prediction. */
-static double error_gain(const struct solution *solution, size_t m) {
+static double error_gain_of(const struct solution *solution, size_t m) {
     double gain = solution->test_scales ? mean_square(solution->test_scales, m) : 1;
     for (size_t c = 0; c < PROBES; c++)
         gain += mean_square(solution->probes[c].prediction, m) / PROBES;
@@ -47,7 +47,7 @@ static double square_error(double perturbation, double sensitivity, double error
 }
 
 static struct part score_noise(const struct system *system, const struct solution *solution, size_t draws,
-                               double *gain) {
+                               double error_gain, double *gain) {
     const size_t m = system->test->count, used = draws == NOISE_EXACT ? PROBES : draws;
     const struct column_solution *noise = solution->columns + 1;
     const double share = 1 / (double)used;
@@ -66,7 +66,7 @@ static struct part score_noise(const struct system *system, const struct solutio
     for (size_t c = 0; c < smaller(used, PROBES / 2); c++)
         mean_sensitivity += sensitivity(noise[c].prediction, solution, c, m) / (double)smaller(used, PROBES / 2);
     part.excess = mean(gain, m);
-    part.error = square_error(sqrt(perturbation_square), mean_sensitivity, error_gain(solution, m));
+    part.error = square_error(sqrt(perturbation_square), mean_sensitivity, error_gain);
     if (system->exact) {
         const double sampled = part.excess;
         memcpy(gain, solution->noise_gain, m * sizeof *gain);
@@ -78,7 +78,8 @@ static struct part score_noise(const struct system *system, const struct solutio
     return part;
 }
 
-static struct part score_signal(const struct system *system, const struct solution *solution, double *residual) {
+static struct part score_signal(const struct system *system, const struct solution *solution, double error_gain,
+                                double *residual) {
     const size_t m = system->test->count;
     const struct column_solution *clean = solution->columns;
     for (size_t i = 0; i < m; i++)
@@ -89,7 +90,7 @@ static struct part score_signal(const struct system *system, const struct soluti
         .train_mse = clean->train_mse,
         .label_square = label_square,
         .residual_square = clean->residual * clean->residual * label_square,
-        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain(solution, m)),
+        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain),
     };
 }
 
@@ -126,8 +127,9 @@ void score_solution(const struct task *task, size_t trial, const struct system *
     struct outcome outcome = {.model = task->model, .fit = solution->fit->tag, .trial = trial, .records = records};
     struct part signal = {0}, noise = {0};
     if (solution->status == RECORD_OK) {
-        signal = score_signal(system, solution, residual);
-        noise = score_noise(system, solution, smaller(task->study->noise_draws, system->width - 1), gain);
+        const double error_gain = error_gain_of(solution, m);
+        signal = score_signal(system, solution, error_gain, residual);
+        noise = score_noise(system, solution, smaller(task->study->noise_draws, system->width - 1), error_gain, gain);
     }
     for (size_t i = 0; i < levels->count; i++) {
         records[i] = record_missing;
