@@ -32,8 +32,21 @@ static bool is_one_of_several_tasks(void) {
 
 bool launch_is_rank(void) { return rank_text() != NULL; }
 
+/* A launcher ends all ranks as soon as one fails, so one that argp ends must wait until the first has spoken. */
+static void leave_together(void) {
+    int started = 0;
+    MPI_Initialized(&started);
+    if (started)
+        return;
+    fflush(stdout);
+    MPI_Init(NULL, NULL);
+    MPI_Finalize();
+}
+
 void launch_hush(void) {
     launcher = getppid();
+    if (launch_is_rank())
+        atexit(leave_together);
     const char *rank = !launch_is_rank() && is_one_of_several_tasks() ? getenv("SLURM_PROCID") : rank_text();
     const int nowhere = rank && strcmp(rank, "0") != 0 ? open("/dev/null", O_WRONLY) : -1;
     if (nowhere < 0)

@@ -3,11 +3,22 @@
 import os
 import pty
 import re
+import subprocess
 
 import h5py
 import numpy as np
 import pytest
-from product import FIND_LEAKS, assert_same_report, kernel, sphere_job, table_job
+from product import (
+    FIND_LEAKS,
+    IGNORE_LEAKS,
+    MPI_ENVIRONMENT,
+    MPIRUN,
+    PROGRAM,
+    assert_same_report,
+    kernel,
+    sphere_job,
+    table_job,
+)
 
 
 @pytest.mark.parametrize("draws", [3, "exact"])
@@ -109,3 +120,13 @@ def test_a_slurm_step_without_mpi(tempered):
     assert "use srun --mpi=pmix" in tempered.refusal(
         "run", "job.yaml", environment=step | {"SLURM_STEP_NUM_TASKS": "2"}
     )
+
+
+def test_a_usage_error_is_heard_from_a_late_first_rank():
+    late = '[ "$OMPI_COMM_WORLD_RANK" != 0 ] || sleep 0.5; exec "$0" run --nonsense'
+    command = [MPIRUN, "--quiet", "--oversubscribe", "-np", "2", "sh", "-c", late, PROGRAM]
+    environment = {**os.environ, **MPI_ENVIRONMENT, **IGNORE_LEAKS}
+    result = subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60
+    )
+    assert (result.returncode, result.stderr.count("--nonsense")) == (2, 1)
