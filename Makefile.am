@@ -2,39 +2,54 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
     $(MPI_CFLAGS:-I%=-isystem%) $(HDF5_CFLAGS:-I%=-isystem%) $(SUPPORT_CFLAGS)
 AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
-LDADD = libtempered.a $(vector_libraries) $(SCALAPACK_LIBS) -lhdf5_hl $(HDF5_LIBS) $(MPI_LIBS) $(SUPPORT_LIBS)
+# The kernels in the vector libraries point back to their series.
+LDADD = libtempered.a $(vector_libraries) libtempered.a \
+    $(SCALAPACK_LIBS) -lhdf5_hl $(HDF5_LIBS) $(MPI_LIBS) $(SUPPORT_LIBS)
 
 bin_PROGRAMS = tempered
 tempered_SOURCES = \
-    src/cli/arguments.c src/cli/choose.c src/cli/choose.h src/cli/cli.h src/cli/launch.c src/cli/launch.h \
-    src/cli/main.c src/cli/plan.c src/cli/progress.c src/cli/progress.h src/cli/replay.c src/cli/report.c \
-    src/cli/run.c src/cli/status.c src/cli/table.c src/cli/table.h
+    src/cli/arguments.c src/cli/axes.c src/cli/axes.h src/cli/choose.c src/cli/choose.h src/cli/cli.h \
+    src/cli/launch.c src/cli/launch.h src/cli/main.c src/cli/plan.c src/cli/progress.c src/cli/progress.h \
+    src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/status.c src/cli/table.c src/cli/table.h \
+    src/cli/theory.c src/cli/verdict.c
 
 noinst_LIBRARIES = libtempered.a $(vector_libraries)
 libtempered_a_SOURCES = \
-    src/base/clock.h src/base/error.c src/base/error.h src/base/formula.c src/base/formula.h src/base/group.c \
-    src/base/group.h src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c src/base/memory.h \
-    src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c src/base/record.h \
-    src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
+    src/base/clock.h src/base/error.c src/base/error.h src/base/formula.c src/base/formula.h src/base/gamma.h \
+    src/base/group.c src/base/group.h src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c \
+    src/base/memory.h src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c \
+    src/base/record.h src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
+    src/spectrum/learning.c src/spectrum/learning.h src/spectrum/recipe.c src/spectrum/recipe.h \
+    src/spectrum/sequence.c src/spectrum/sequence.h src/spectrum/spectrum.c src/spectrum/spectrum.h \
+    src/spectrum/stand_in.c src/spectrum/stand_in.h \
     src/data/columns.c src/data/columns.h src/data/csv_layout.c src/data/csv_layout.h src/data/csv_rows.c \
-    src/data/csv_rows.h src/data/data.c src/data/data.h src/data/sheet.c src/data/sheet.h \
-    src/data/sheet_csv.c src/data/sheet_hdf5.c src/data/synthetic.c src/data/table.c \
+    src/data/csv_rows.h src/data/data.c src/data/data.h src/data/features.c src/data/levels_file.c \
+    src/data/levels_file.h src/data/sheet.c src/data/sheet.h src/data/sheet_csv.c src/data/sheet_hdf5.c \
+    src/data/synthetic.c src/data/table.c \
     src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/kernel.h \
-    src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c \
+    src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c src/kernels/series.c \
+    src/kernels/series.h src/kernels/series_network.c \
     src/solve/audit.c src/solve/audit.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h \
     src/solve/matrix.c src/solve/matrix.h src/solve/solver.c src/solve/solver.h \
     src/models/kernel_regression.c src/models/method.c src/models/method.h src/models/model.c \
     src/models/model.h src/models/score.c src/models/score.h \
+    src/theory/basis.c src/theory/basis.h src/theory/gegenbauer.c src/theory/gegenbauer.h \
+    src/theory/harmonics.c src/theory/harmonics.h src/theory/meridian.c src/theory/meridian.h \
+    src/theory/profile.c src/theory/profile.h src/theory/regime.c src/theory/regime.h src/theory/sampled.c \
+    src/theory/sampled.h src/theory/sphere.c src/theory/sphere.h src/theory/target.c src/theory/target.h \
+    src/theory/theory.c src/theory/theory.h \
     src/job/check.c src/job/document.c src/job/document.h src/job/emit.c src/job/extend.c src/job/job.c \
     src/job/job.h src/job/settings.c src/job/settings.h \
     src/store/array.c src/store/array.h src/store/fields.h src/store/journal.c src/store/journal.h \
     src/store/output.c src/store/output.h src/store/records.c src/store/replay_file.c src/store/replay_file.h \
-    src/store/resume.c src/store/resume.h src/store/scales.c src/store/scales.h src/store/store.c \
-    src/store/store.h \
+    src/store/resume.c src/store/resume.h src/store/scales.c src/store/scales.h src/store/spectra.c \
+    src/store/spectra.h src/store/store.c src/store/store.h \
     src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/machine.c src/sweep/machine.h src/sweep/message.h \
     src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c \
     src/sweep/sweep.h \
-    analysis/cells.c analysis/cells.h analysis/decompose.c analysis/decompose.h
+    analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.h analysis/curve_file.c \
+    analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c analysis/decompose.h \
+    analysis/ending.c analysis/ending.h analysis/verdict.c analysis/verdict.h
 
 # One source, compiled once for each instruction set. src/kernels/select.c chooses at run time.
 vector_sources = \

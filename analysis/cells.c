@@ -18,7 +18,9 @@ static struct cell cell_of(const struct model *model, size_t index, const struct
                         .position = model_position(model, index),
                         .records = records,
                         .status = RECORD_OK,
-                        .figures = absent};
+                        .figures = absent,
+                        .best_ridge = NAN,
+                        .overfitting_cost = NAN};
     for (const struct record *record = records; record < records + trials; record++) {
         if (record->status != RECORD_MISSING) {
             cell.trials++;
@@ -28,6 +30,23 @@ static struct cell cell_of(const struct model *model, size_t index, const struct
             cell.status = record->status;
     }
     return cell;
+}
+
+/* Only ridge 0 may lack its figures: it fails where the risk is huge, but another ridge might have been the best. */
+static void compare_ridges(struct cell *cells, size_t count, size_t stride) {
+    const struct cell *best = NULL, *ridgeless = NULL;
+    for (const struct cell *cell = cells; cell < cells + count * stride; cell += stride) {
+        const bool zero = model_value(cell->model, AXIS_RIDGE, &cell->position) == 0;
+        ridgeless = zero ? cell : ridgeless;
+        if (cell->status != RECORD_OK && !(zero && cell->status == RECORD_UNRESOLVED))
+            return;
+        if (cell->status == RECORD_OK && (!best || cell->figures.excess < best->figures.excess))
+            best = cell;
+    }
+    for (size_t i = 0; best && count > 1 && i < count; i++) {
+        cells[i * stride].best_ridge = model_value(best->model, AXIS_RIDGE, &best->position);
+        cells[i * stride].overfitting_cost = ridgeless ? ridgeless->figures.risk / best->figures.risk : NAN;
+    }
 }
 
 /* The cells of one (d, n) are read together, so that each fit's test points are read once for all noise levels. */
@@ -44,6 +63,9 @@ bool each_cell(const struct store *store, const struct model *model, bool decomp
             cells[i] = cell_of(model, first + i, records + i * trials, trials);
         for (size_t i = 0; ok && decompose && i < fits; i++)
             ok = decompose_fit(store, model_fit_of(model, first + i), cells + i, slab / fits, fits, error);
+        for (size_t i = 0; ok && decompose && i < slab; i++)
+            if (cells[i].position.at[AXIS_RIDGE] == 0)
+                compare_ridges(cells + i, model->axes[AXIS_RIDGE].count, model_stride(model, AXIS_RIDGE));
         for (size_t i = 0; ok && i < slab; i++)
             visit(context, &cells[i]);
     }

@@ -20,6 +20,9 @@ struct cell {
     enum record_status status;
     enum solver_code solver;
     struct figures figures;
+    /** Among the cells that differ from this one in their ridge alone: the ridge of the least risk, and the risk at
+     * ridge 0 over that. */
+    double best_ridge, overfitting_cost;
 };
 
 static inline bool cell_failed(const struct cell *cell) {

@@ -159,3 +159,11 @@ size_t formula_last_coordinate(const struct formula *formula) {
             last = larger(last, formula->variables[i].index + 1);
     return last;
 }
+
+size_t formula_coordinates(const struct formula *formula, size_t *indices, size_t most) {
+    size_t count = 0;
+    for (size_t i = 0; i < formula->count; i++)
+        if (formula->variables[i].is_coordinate && count++ < most)
+            indices[count - 1] = formula->variables[i].index;
+    return count;
+}

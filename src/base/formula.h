@@ -26,4 +26,7 @@ bool formula_uses(const struct formula *formula, const char *name);
 /** The largest k for which xk is used, or 0. */
 size_t formula_last_coordinate(const struct formula *formula);
 
+/** How many coordinates are used. Lists the indices into x of up to `most` of them. */
+size_t formula_coordinates(const struct formula *formula, size_t *indices, size_t most);
+
 #endif

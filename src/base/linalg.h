@@ -13,6 +13,19 @@ void dtrsm_(const char *side, const char *uplo, const char *trans, const char *d
             const double *alpha, const double *a, const int *lda, double *b, const int *ldb, size_t, size_t, size_t,
             size_t);
 void dpotrf_(const char *uplo, const int *n, double *a, const int *lda, int *info, size_t);
+void dgesv_(const int *n, const int *columns, double *a, const int *lda, int *pivots, double *b, const int *ldb,
+            int *info);
+void dsytrd_(const char *uplo, const int *n, double *a, const int *lda, double *diagonal, double *beside, double *tau,
+             double *work, const int *work_size, int *info, size_t);
+void dormtr_(const char *side, const char *uplo, const char *trans, const int *m, const int *n, const double *a,
+             const int *lda, const double *tau, double *c, const int *ldc, double *work, const int *work_size,
+             int *info, size_t, size_t, size_t);
+void dstev_(const char *job, const int *n, double *diagonal, double *beside, double *vectors, const int *ldz,
+            double *work, int *info, size_t);
+void dpttrf_(const int *n, double *diagonal, double *beside, int *info);
+void dbdsqr_(const char *uplo, const int *n, const int *vt_columns, const int *u_rows, const int *c_columns,
+             double *diagonal, double *beside, double *vt, const int *ldvt, double *u, const int *ldu, double *c,
+             const int *ldc, double *work, int *info, size_t);
 
 int Csys2blacs_handle(MPI_Comm comm);
 void Cfree_blacs_system_handle(int handle);

@@ -13,6 +13,7 @@ enum param_type {
     PARAM_COUNT,    /**< a whole number from 1 */
     PARAM_WHOLE,    /**< a whole number from 0 */
     PARAM_FUNCTION, /**< a formula over `scope` */
+    PARAM_SEQUENCE, /**< such a formula, or the path of a file */
     PARAM_TEXT,
     PARAM_PATH,
     PARAM_NAMES, /**< one name or a list of them */
@@ -66,6 +67,7 @@ double setting_at(const struct setting *setting, size_t index, double n, double 
 
 /** The first item's text, or NULL. */
 const char *setting_text(const struct setting *setting);
+bool setting_is_path(const struct setting *setting);
 bool setting_has_formula(const struct setting *setting);
 bool setting_uses(const struct setting *setting, const char *variable);
 

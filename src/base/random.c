@@ -43,6 +43,21 @@ void random_normal(struct stream stream, size_t row, size_t count, double *out) 
     }
 }
 
+/* Marsaglia and Tsang's rejection method (2000) for shape + 1, scaled down to the shape. */
+double random_chi_square(struct stream stream, size_t row, double freedom) {
+    const double shape = freedom / 2, centre = shape + 2.0 / 3;
+    for (size_t attempt = 0;; attempt++) {
+        double block[BLOCK];
+        uniform_block(stream, row, attempt, block);
+        const double normal = sqrt(-2 * log(block[0])) * cos(2 * M_PI * block[1]), x = normal / sqrt(9 * centre);
+        const double log_chance = x < -1           ? -INFINITY
+                                  : fabs(x) < 1e-4 ? -0.75 * centre * pow(x, 4)
+                                                   : centre * (3 * log1p(x) - x * (3 - x * (1.5 - x)));
+        if (log(block[2]) < log_chance)
+            return 2 * centre * pow(1 + x, 3) * pow(block[3], 1 / shape);
+    }
+}
+
 void random_choose(struct stream stream, size_t *items, size_t size, size_t count) {
     for (size_t i = 0; i < count && i < size; i++) {
         const size_t j = i + block_bits(stream, i, 0).v[0] % (size - i), chosen = items[j];

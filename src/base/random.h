@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum purpose { PURPOSE_TRAIN = 1, PURPOSE_TEST = 2, PURPOSE_NOISE = 3 };
+enum purpose { PURPOSE_TRAIN = 1, PURPOSE_TEST = 2, PURPOSE_NOISE = 3, PURPOSE_LENGTH = 4, PURPOSE_RESAMPLE = 5 };
 
 struct stream {
     uint64_t seed;
@@ -18,6 +18,9 @@ struct stream {
 /** The first `count` values of a row: uniform on (0, 1), or standard normal. */
 void random_uniform(struct stream stream, size_t row, size_t count, double *out);
 void random_normal(struct stream stream, size_t row, size_t count, double *out);
+
+/** A row's chi-squared value, for a whole number of degrees of freedom from 1. */
+double random_chi_square(struct stream stream, size_t row, double freedom);
 
 /** Moves a uniform sample of `count` of the `size` items to the front. A smaller count gives a prefix. */
 void random_choose(struct stream stream, size_t *items, size_t size, size_t count);

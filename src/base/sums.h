@@ -7,14 +7,13 @@
 
 #define RETURN_SUM(count, TERM) \
     double parts[8] = {0}; \
-    size_t at = 0; \
-    for (; at + 8 <= (count); at += 8) \
+    for (size_t at = 0; at + 8 <= (count); at += 8) \
         _Pragma("GCC unroll 8") for (size_t k = 0; k < 8; k++) { \
             const size_t i = at + k; \
             parts[k] += (TERM); \
         } \
     double rest = 0; \
-    for (size_t i = at; i < (count); i++) \
+    for (size_t i = (count) / 8 * 8; i < (count); i++) \
         rest += (TERM); \
     return ((parts[0] + parts[2]) + (parts[4] + parts[6])) + ((parts[1] + parts[3]) + (parts[5] + parts[7])) + rest
 

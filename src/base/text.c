@@ -67,10 +67,15 @@ char *text_format(const char *format, ...) {
 
 char *text_copy(const char *text) { return text_format("%s", text); }
 
+void text_flatten(char *text) {
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text))
+            *text = ' ';
+}
+
 enum { NAME_COMPARED = 64, NAMES_LISTED = 16 };
 
-/* Levenshtein's distance, ignoring case. */
-static size_t edit_distance(const char *a, const char *b) {
+size_t text_distance(const char *a, const char *b) {
     const size_t a_length = strnlen(a, NAME_COMPARED), b_length = strnlen(b, NAME_COMPARED);
     size_t row[NAME_COMPARED + 1];
     for (size_t j = 0; j <= NAME_COMPARED; j++)
@@ -86,12 +91,12 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[b_length];
 }
 
-bool text_is_near(const char *typed, const char *name) { return edit_distance(typed, name) <= (strlen(typed) + 1) / 2; }
+bool text_is_near(const char *typed, const char *name) { return text_distance(typed, name) <= (strlen(typed) + 1) / 2; }
 
 void text_suggest(struct error *error, const char *name, const char *const *valid, size_t count) {
     size_t nearest = 0, least = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
-        const size_t distance = edit_distance(name, valid[i]);
+        const size_t distance = text_distance(name, valid[i]);
         if (distance < least) {
             least = distance;
             nearest = i;

@@ -24,6 +24,12 @@ bool text_to_number(const char *text, double *value);
 PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
 __attribute__((returns_nonnull)) char *text_copy(const char *text);
 
+/** Replaces line breaks and other control characters by spaces. */
+void text_flatten(char *text);
+
+/** Levenshtein's distance, ignoring case. */
+size_t text_distance(const char *a, const char *b);
+
 /** Whether `typed` looks like a slip for `name`. */
 bool text_is_near(const char *typed, const char *name);
 

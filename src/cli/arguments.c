@@ -36,18 +36,47 @@ size_t parse_count(const char *option, const char *argument, size_t least, size_
     return (size_t)number;
 }
 
-enum { OPTION_SET = 1000, OPTION_GROUP_SIZE };
+enum { OPTION_SET = 1000, OPTION_GROUP_SIZE, OPTION_CSV };
+
+const struct argp_option csv_option[] = {{"csv", OPTION_CSV, .doc = "Print CSV at full precision"}, {0}};
+
+error_t parse_file_and_csv(int key, char *argument, struct argp_state *state) {
+    struct file_and_csv *options = state->input;
+    if (key != OPTION_CSV)
+        return parse_file(key, argument, state, &options->path);
+    options->csv = true;
+    return 0;
+}
+
+void job_arguments_add(struct job_arguments *arguments, char *override) {
+    arguments->overrides =
+        reserve(arguments->overrides, &arguments->capacity, arguments->override_count + 1, sizeof override);
+    arguments->overrides[arguments->override_count++] = override;
+}
+
+void job_arguments_clear(struct job_arguments *arguments) {
+    for (size_t i = 0; i < arguments->override_count; i++)
+        free(arguments->overrides[i]);
+    free(arguments->overrides);
+}
 
 static error_t parse_job_option(int key, char *argument, struct argp_state *state) {
     struct job_arguments *job = state->input;
-    if (key == OPTION_SET) {
-        job->overrides = reserve(job->overrides, &job->capacity, job->override_count + 1, sizeof argument);
-        job->overrides[job->override_count++] = argument;
-    } else if (key == OPTION_GROUP_SIZE) {
-        job->group_size = (int)parse_count("--group-size", argument, 1, RANKS_MAX, state);
-    } else {
+    if (key == OPTION_SET)
+        job_arguments_add(job, text_copy(argument));
+    else if (key != ARGP_KEY_NO_ARGS || !job->file_optional)
         return parse_file(key, argument, state, &job->path);
-    }
+    return 0;
+}
+
+static error_t parse_sweep_option(int key, char *argument, struct argp_state *state) {
+    struct job_arguments *job = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = job;
+    else if (key == OPTION_GROUP_SIZE)
+        job->group_size = (int)parse_count("--group-size", argument, 1, RANKS_MAX, state);
+    else
+        return ARGP_ERR_UNKNOWN;
     return 0;
 }
 
@@ -94,10 +123,19 @@ const struct argp job_argp = {
         (const struct argp_option[]){
             {"set", OPTION_SET, "KEY=YAML",
              .doc = "Override a key of the job, as in --set grid.n=[100,200]; may be repeated"},
+            {0},
+        },
+    .parser = parse_job_option,
+};
+
+const struct argp sweep_argp = {
+    .options =
+        (const struct argp_option[]){
             {"group-size", OPTION_GROUP_SIZE, "N",
              .doc = "Give each task N ranks, or more if its memory needs them (default: as the cost model chooses)"},
             {0},
         },
-    .parser = parse_job_option,
+    .parser = parse_sweep_option,
+    .children = (const struct argp_child[]){{.argp = &job_argp}, {0}},
     .help_filter = describe_job,
 };

@@ -11,6 +11,9 @@ int command_run(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_verdict(int argc, char **argv);
+int command_theory(int argc, char **argv);
+int command_plot(int argc, char **argv);
 int command_replay(int argc, char **argv);
 
 /** Prints the message and returns STATUS_BAD_INPUT. */
@@ -19,19 +22,32 @@ int refuse(const struct error *error);
 /** For an argp parser: takes the command's one file name. Returns ARGP_ERR_UNKNOWN for any other key. */
 error_t parse_file(int key, char *argument, struct argp_state *state, const char **path);
 
+/** The options and the parser of a command that takes a file and --csv, and their input. */
+struct file_and_csv {
+    const char *path;
+    bool csv;
+};
+extern const struct argp_option csv_option[];
+error_t parse_file_and_csv(int key, char *argument, struct argp_state *state);
+
 /** An option's whole number from `least` to `most`; anything else is a usage error. */
 size_t parse_count(const char *option, const char *argument, size_t least, size_t most, struct argp_state *state);
 
-/** The job file and the options that `run` and `plan` share. */
+/** The job file and the options that `run`, `plan` and `theory` share. */
 struct job_arguments {
     const char *path;
-    char **overrides; /**< the caller frees the list */
+    char **overrides;
     size_t override_count, capacity;
     int group_size;
+    bool file_optional;
 };
 
-/** An argp child whose input is a struct job_arguments. Its help describes the job file. */
-extern const struct argp job_argp;
+/** Takes over the "KEY=YAML" text. */
+void job_arguments_add(struct job_arguments *arguments, char *override);
+void job_arguments_clear(struct job_arguments *arguments);
+
+/** Children for argp whose input is a struct job_arguments. The second adds --group-size, and help on the job file. */
+extern const struct argp job_argp, sweep_argp;
 
 /** Prints how the data was read, if there is anything to say. */
 void print_notes(const struct job *job);

@@ -18,6 +18,8 @@ static const struct command {
     {"plan", "check a job, and estimate its time and memory", command_plan},
     {"status", "count the done, remaining and unresolved cells", command_status},
     {"report", "print the bias/variance decomposition", command_report},
+    {"verdict", "say benign, tempered or catastrophic", command_verdict},
+    {"theory", "predict the risk and the regime from the spectrum", command_theory},
     {"replay", "refit one trial, and write its data and predictions", command_replay},
 };
 

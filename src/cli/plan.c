@@ -67,7 +67,7 @@ static const struct argp argp = {
     .args_doc = "JOB.yaml",
     .doc =
         "Check a job, and print its tasks, group sizes, memory, estimated time and file size. Runs and writes nothing.",
-    .children = (const struct argp_child[]){{.argp = &job_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &sweep_argp}, {0}},
 };
 
 static double largest(const struct batch *batch, size_t axis) {
@@ -97,7 +97,7 @@ static void print_row(struct table *table, const struct batch *first, const stru
         work += batch->seconds * batch->ranks;
     }
     table_text(table, "model", first->task.model->name);
-    table_setting(table, "d", largest(first, AXIS_D));
+    table_setting(table, "d", largest(first, AXIS_D) > 0 ? largest(first, AXIS_D) : NAN);
     table_setting(table, "largest n", n);
     table_setting(table, "tasks", tasks);
     table_text(table, "solver", solver_names[first->cost.solver]);
@@ -144,6 +144,6 @@ int command_plan(int argc, char **argv) {
     }
     plan_free(plan);
     job_free(job);
-    free(arguments->overrides);
+    job_arguments_clear(&options.arguments);
     return status;
 }

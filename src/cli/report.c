@@ -1,11 +1,8 @@
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/cells.h"
-#include "base/memory.h"
+#include "cli/axes.h"
 #include "cli/cli.h"
-#include "cli/table.h"
 
 enum { OPTION_CSV = 1000, OPTION_PER_TRIAL };
 
@@ -13,8 +10,8 @@ struct report {
     const char *path;
     bool csv, per_trial;
     size_t trials;
-    const char **axes; /* every parameter that some model lists or gives by a formula */
-    size_t axis_count, capacity;
+    struct axes axes;
+    struct theory *theory;
     struct table *table;
 };
 
@@ -38,31 +35,14 @@ static const struct argp argp = {
         },
     .parser = parse_option,
     .args_doc = "OUT.h5",
-    .doc = "Print the bias/variance decomposition, a row for each cell. Works on a file that is still being written.\v"
-           "risk = excess + noise^2\nexcess = bias2 + variance\nvariance = variance_data + variance_noise\n\n"
-           "A cell has no figures if any of its trials is unresolved (it could not be had within the tolerance) or "
-           "not_finite. It is partial while trials are missing.",
+    .doc =
+        "Print the bias/variance decomposition, a row for each cell. Works on a file that is still being written.\v"
+        "risk = excess + noise^2\nexcess = bias2 + variance\nvariance = variance_data + variance_noise\n\n"
+        "theory is the excess that the eigenlearning equations predict. Over a model's ridges, with all else the same, "
+        "best_ridge has the least risk, and overfitting_cost is the risk at ridge 0 over that risk.\n\n"
+        "A cell has no figures if any of its trials is unresolved (it could not be had within the tolerance) or "
+        "not_finite. It is partial while trials are missing.",
 };
-
-static void find_axes(struct report *report, const struct model *model) {
-    for (const struct setting *axis = model->axes; axis < model->axes + model->axis_count; axis++) {
-        bool wanted = param_is_numeric(axis->param) && (axis->listed || setting_has_formula(axis));
-        for (size_t i = 0; i < report->axis_count; i++)
-            wanted = wanted && strcmp(report->axes[i], axis->param->name) != 0;
-        if (wanted) {
-            report->axes = reserve(report->axes, &report->capacity, report->axis_count + 1, sizeof *report->axes);
-            report->axes[report->axis_count++] = axis->param->name;
-        }
-    }
-}
-
-static void print_position(const struct report *report, const struct cell *cell) {
-    table_text(report->table, "model", cell->model->name);
-    for (size_t i = 0, axis = 0; i < report->axis_count; i++) {
-        const bool found = model_find_axis(cell->model, report->axes[i], &axis);
-        table_setting(report->table, report->axes[i], found ? model_value(cell->model, axis, &cell->position) : NAN);
-    }
-}
 
 static const char *code_name(const char *const *names, unsigned code) { return code ? names[code] : ""; }
 
@@ -70,7 +50,7 @@ static void print_cell(void *context, const struct cell *cell) {
     const struct report *report = context;
     struct table *table = report->table;
     const struct figures *figures = &cell->figures;
-    print_position(report, cell);
+    print_cell_position(table, &report->axes, cell->model, &cell->position);
     table_setting(table, "trials", (double)cell->trials);
     table_figure(table, "risk", figures->risk);
     table_figure(table, "excess", figures->excess);
@@ -81,10 +61,12 @@ static void print_cell(void *context, const struct cell *cell) {
     table_figure(table, "variance_data", figures->variance_data);
     table_figure(table, "variance_noise", figures->variance_noise);
     table_figure(table, "train_mse", figures->train_mse);
-    table_figure(table, "error", NAN);  /* classification only */
-    table_figure(table, "theory", NAN); /* no prediction is made */
+    table_figure(table, "error", NAN); /* classification only */
+    table_figure(table, "theory", theory_excess(report->theory, &cell->position));
     table_text(table, "solver", code_name(solver_names, cell->solver));
     table_text(table, "status", cell->status == RECORD_MISSING ? "partial" : status_names[cell->status]);
+    table_setting(table, "best_ridge", cell->best_ridge);
+    table_figure(table, "overfitting_cost", cell->overfitting_cost);
     table_end_row(table);
 }
 
@@ -93,7 +75,7 @@ static void print_trials(void *context, const struct cell *cell) {
     struct table *table = report->table;
     for (size_t trial = 0; trial < report->trials; trial++) {
         const struct record *record = &cell->records[trial];
-        print_position(report, cell);
+        print_cell_position(table, &report->axes, cell->model, &cell->position);
         table_setting(table, "trial", (double)trial);
         table_figure(table, "risk", record->excess + bayes_risk(cell));
         table_figure(table, "excess", record->excess);
@@ -117,16 +99,17 @@ int command_report(int argc, char **argv) {
     if (!store)
         return refuse(&error);
     const struct job *job = store->job;
-    for (size_t i = 0; i < job->model_count; i++)
-        find_axes(&report, &job->models[i]);
+    report.axes = axes_of(job);
     report.trials = job->study.trials;
     report.table = table_new(report.csv);
     bool ok = true;
-    for (size_t i = 0; ok && i < job->model_count; i++)
+    for (size_t i = 0; ok && i < job->model_count; i++) {
+        report.theory = job_theory(job, &job->models[i]);
         ok = each_cell(store, &job->models[i], !report.per_trial, report.per_trial ? print_trials : print_cell, &report,
                        &error);
+        theory_free(report.theory);
+    }
     table_finish(report.table);
-    free(report.axes);
     store_close(store);
     return ok ? STATUS_DONE : refuse(&error);
 }

@@ -47,7 +47,7 @@ static const struct argp argp = {
     .args_doc = "JOB.yaml",
     .doc = "Run a sweep, resume it, or extend it after the job has grown. Works under mpirun and srun; "
            "started bare, it uses every core that it is allowed.",
-    .children = (const struct argp_child[]){{.argp = &job_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &sweep_argp}, {0}},
 };
 
 static char *output_path(const struct run *run) {
@@ -189,6 +189,6 @@ int command_run(int argc, char **argv) {
     plan_free(run.plan);
     job_free(run.job);
     free(run.path);
-    free(run.arguments.overrides);
+    job_arguments_clear(&run.arguments);
     return status;
 }

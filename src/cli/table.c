@@ -1,5 +1,6 @@
 #include "cli/table.h"
 
+#include <csv.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,21 +44,49 @@ static void add_field(struct table *table, const char *name, const char *text, b
     table->used += length + 1;
 }
 
-void table_text(struct table *table, const char *name, const char *text) { add_field(table, name, text, true); }
-void table_right(struct table *table, const char *name, const char *text) { add_field(table, name, text, false); }
+static void add_text(struct table *table, const char *name, const char *text, bool left) {
+    double number = 0;
+    const bool formula = table->csv && text[0] && strchr("=+-@\t\r", text[0]) && !text_to_number(text, &number);
+    char *safe = text_format("%s%s", formula ? "'" : "", text);
+    if (!table->csv)
+        text_flatten(safe);
+    const size_t length = strlen(safe);
+    char *quoted = table->csv && strpbrk(safe, ",\"\r\n") ? allocate(2 * length + 3, 1) : NULL;
+    if (quoted)
+        csv_write(quoted, 2 * length + 2, safe, length);
+    add_field(table, name, quoted ? quoted : safe, left);
+    free(quoted);
+    free(safe);
+}
+
+void table_text(struct table *table, const char *name, const char *text) { add_text(table, name, text, true); }
+void table_right(struct table *table, const char *name, const char *text) { add_text(table, name, text, false); }
 
 void table_figure(struct table *table, const char *name, double value) {
     char text[32] = "";
     if (!isnan(value))
         snprintf(text, sizeof text, "%.*g", table->csv ? 17 : 4, value);
-    table_right(table, name, text);
+    add_field(table, name, text, false);
+}
+
+/* A huge logarithm leaves few digits for the mantissa. */
+void table_logarithm(struct table *table, const char *name, double logarithm) {
+    if (!isfinite(logarithm) || fabs(logarithm) < 700) {
+        table_figure(table, name, exp(logarithm));
+        return;
+    }
+    const double decades = logarithm / M_LN10, exponent = floor(decades);
+    const int decimals = (int)fmin(table->csv ? 9 : 3, fmax(0, 13.5 - log10(fabs(decades))));
+    char text[64];
+    snprintf(text, sizeof text, "%.*fe%.0f", decimals, pow(10, decades - exponent), exponent);
+    add_field(table, name, text, false);
 }
 
 void table_setting(struct table *table, const char *name, double value) {
     struct short_text number = isnan(value) ? (struct short_text){""} : text_number(value);
     if (!table->csv && !isnan(value) && value != floor(value))
         snprintf(number.text, sizeof number.text, "%.6g", value);
-    table_right(table, name, number.text);
+    add_field(table, name, number.text, false);
 }
 
 /* Prints the header if `fields` is NULL. Returns the next row's fields. */

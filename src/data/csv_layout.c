@@ -53,15 +53,18 @@ static bool is_numbered_header(const struct csv_row *row) {
     return (indexed || last_named) && csv_counts_from_zero(row, indexed, row->count - last_named);
 }
 
+bool csv_is_missing(const char *field) {
+    static const char *const signs[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "?", "-", "."};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasecmp(field, signs[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool is_all_missing(const struct csv_row *row) {
-    static const char *const signs[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "inf", "?", "-", "."};
-    for (size_t j = 0; j < row->count; j++) {
-        size_t i = 0;
-        while (i < COUNT_OF(signs) && strcasecmp(row->fields[j], signs[i]) != 0)
-            i++;
-        if (i == COUNT_OF(signs))
+    for (size_t j = 0; j < row->count; j++)
+        if (!csv_is_missing(row->fields[j]) && strcasecmp(row->fields[j], "inf") != 0)
             return false;
-    }
     return row->count > 1;
 }
 

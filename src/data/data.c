@@ -8,15 +8,17 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-extern const struct source source_sphere, source_gaussian, source_cube, source_table;
+extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table;
 
-const struct source *const sources[] = {&source_sphere, &source_gaussian, &source_cube, &source_table, NULL};
+const struct source *const sources[] = {&source_sphere,   &source_gaussian, &source_cube,
+                                        &source_spectrum, &source_table,    NULL};
 
 void data_clear(struct data *data) {
     if (data->state)
         data->source->close(data->state);
     for (size_t i = 0; i < PARAMS_MAX; i++)
         setting_clear(&data->settings[i]);
+    free(data->levels);
     free(data->notes);
 }
 
@@ -24,7 +26,7 @@ double data_file_bytes(const struct data *data) {
     double bytes = 0;
     struct stat status;
     for (const struct setting *setting = data->settings; setting < data->settings + PARAMS_MAX; setting++)
-        if (setting->count && setting->param->type == PARAM_PATH && stat(setting_text(setting), &status) == 0)
+        if (setting_is_path(setting) && stat(setting_text(setting), &status) == 0)
             bytes += (double)status.st_size;
     return bytes;
 }
@@ -40,23 +42,29 @@ void data_note(struct data *data, const char *format, ...) {
     data->notes = notes;
 }
 
-static struct sample draw(const struct data *data, struct stream stream, size_t count) {
+size_t data_width(const struct data *data, size_t d, size_t n) {
+    return data->source->width ? data->source->width(data, n) : d;
+}
+
+static struct sample draw(const struct data *data, struct stream stream, size_t n, size_t count) {
+    const size_t width = data_width(data, stream.d, n);
     struct sample sample = {
         .count = count,
-        .d = stream.d,
-        .x = allocate_doubles(count * stream.d, "sample points"),
+        .d = width,
+        .x = allocate_doubles(count * width, "sample points"),
         .y = allocate_doubles(count, "labels"),
+        .n = n,
     };
     data->source->draw(data, stream, &sample);
     return sample;
 }
 
 struct sample data_train(const struct data *data, size_t d, size_t trial, size_t count) {
-    return draw(data, (struct stream){data->seed, PURPOSE_TRAIN, d, trial}, count);
+    return draw(data, (struct stream){data->seed, PURPOSE_TRAIN, d, trial}, count, count);
 }
 
-struct sample data_test(const struct data *data, size_t d, size_t count) {
-    return draw(data, (struct stream){data->seed, PURPOSE_TEST, d, 0}, count);
+struct sample data_test(const struct data *data, size_t d, size_t n, size_t count) {
+    return draw(data, (struct stream){data->seed, PURPOSE_TEST, d, 0}, n, count);
 }
 
 void sample_clear(struct sample *sample) {

@@ -6,6 +6,7 @@
 
 #include "base/param.h"
 #include "base/random.h"
+#include "spectrum/recipe.h"
 
 /** What analysis needs to know about the data. It is stored with the results. */
 struct data_summary {
@@ -22,7 +23,9 @@ struct data {
     /* Set by source->open: */
     struct data_summary summary;
     size_t train_rows; /**< the largest n on offer */
-    char *notes;       /**< lines for the user about how files were read, or NULL */
+    size_t level_count;
+    struct mode *levels; /**< what a spectrum's files hold; stored with the results */
+    char *notes;         /**< lines for the user about how files were read, or NULL */
     void *state;
 };
 
@@ -30,16 +33,27 @@ struct data {
 struct sample {
     size_t count, d;
     double *x, *y;
+    size_t n; /**< the size of the training set that it is for */
+};
+
+/** Where the points lie, which decides how a kernel's spectrum is found. */
+enum support {
+    SUPPORT_SPHERE,
+    SUPPORT_SOLID,    /**< they fill a region of R^d */
+    SUPPORT_FILES,    /**< unknown */
+    SUPPORT_FEATURES, /**< normal, with a given spectrum; there is no d */
 };
 
 struct source {
     const char *name;
     const char *help;
     const struct param *params;
-    bool from_files;
+    enum support support;
     bool (*open)(struct data *data, struct error *error);
     /** Optional: refuses settings that cannot serve this grid. */
     bool (*check)(const struct data *data, const struct setting *d, size_t n, size_t trials, struct error *error);
+    /** Optional: the coordinates that a point gets for a fit of n points, if that is not d. */
+    size_t (*width)(const struct data *data, size_t n);
     /** Fills `sample` with the first points of a training or test stream. */
     void (*draw)(const struct data *data, struct stream stream, struct sample *sample);
     /** Optional: frees `state`. */
@@ -49,6 +63,10 @@ struct source {
 /** Ends with NULL. */
 extern const struct source *const sources[];
 
+static inline bool source_has_d(const struct source *source) {
+    return source->support == SUPPORT_SPHERE || source->support == SUPPORT_SOLID;
+}
+
 void data_clear(struct data *data);
 
 /** The size of its files. */
@@ -57,9 +75,18 @@ double data_file_bytes(const struct data *data);
 /** Adds a line to data->notes. */
 PRINTF_LIKE(2) void data_note(struct data *data, const char *format, ...);
 
-/** The first `count` points of a trial's training set, or of the test set that all trials share. */
+/** The formula that labels the points of a source that has a d. */
+const struct formula *data_target(const struct data *data);
+
+/** The spectrum of SUPPORT_FEATURES, whether its files were opened or their table was restored. */
+struct recipe data_recipe(const struct data *data);
+
+/** The coordinates of a point in a fit of n points. */
+size_t data_width(const struct data *data, size_t d, size_t n);
+
+/** The first `count` points of a trial's training set, or of the test set that all trials of n points share. */
 struct sample data_train(const struct data *data, size_t d, size_t trial, size_t count);
-struct sample data_test(const struct data *data, size_t d, size_t count);
+struct sample data_test(const struct data *data, size_t d, size_t n, size_t count);
 void sample_clear(struct sample *sample);
 
 /** Standard normal label noise for a trial: `draws` columns of `count` values each. */

@@ -35,7 +35,12 @@ static bool names_are_distinct(const struct sheet *sheet, struct error *error) {
 }
 
 bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct error *error) {
-    *sheet = (struct sheet){.path = path};
+    return sheet_read_text(path, known, NULL, sheet, error);
+}
+
+bool sheet_read_text(const char *path, const char *known, const char *const *text_columns, struct sheet *sheet,
+                     struct error *error) {
+    *sheet = (struct sheet){.path = path, .text_columns = text_columns};
     if (!(H5Fis_hdf5(path) > 0 ? sheet_read_hdf5(sheet, error) : sheet_read_csv(sheet, known, error)))
         return false;
     if (sheet->rows == 0 || sheet->width == 0)
@@ -47,9 +52,13 @@ void sheet_clear(struct sheet *sheet) {
     for (size_t j = 0; j < sheet->width; j++) {
         free(sheet->columns[j].name);
         free(sheet->columns[j].fault);
+        for (size_t i = 0; sheet->columns[j].texts && i < sheet->rows; i++)
+            free(sheet->columns[j].texts[i]);
+        free(sheet->columns[j].texts);
     }
     free(sheet->columns);
     free(sheet->values);
+    free(sheet->lines);
     *sheet = (struct sheet){0};
 }
 
@@ -84,6 +93,32 @@ bool sheet_require(const struct sheet *sheet, const char *name, size_t *column, 
     text_suggest(error, name, names, sheet->width);
     free(names);
     return false;
+}
+
+bool sheet_require_named(const struct sheet *sheet, const char *name, size_t *column, struct error *error) {
+    if (!sheet_has_header(sheet))
+        return fail(error, in_file(sheet->path), "needs a header row, with a column named '%s'", name);
+    if (sheet_find(sheet, name, column))
+        return true;
+    error_set(error, header_of(sheet), "needs a column named '%s', but has ", name);
+    for (size_t j = 0; j < smaller(sheet->width, 12); j++)
+        error_append(error, "%s'%.40s'", j ? ", " : "", sheet->columns[j].name);
+    error_append(error, "%s", sheet->width > 12 ? ", ..." : "");
+    text_flatten(error->message);
+    return false;
+}
+
+bool sheet_check_not_misspelt(const struct sheet *sheet, const char *name, const char *const *valid, size_t count,
+                              struct error *error) {
+    for (const struct sheet_column *column = sheet->columns; column < sheet->columns + sheet->width; column++) {
+        bool slip = strncasecmp(column->name, name, 4) == 0 || text_distance(column->name, name) <= strlen(name) / 4;
+        for (size_t i = 0; i < count; i++)
+            slip = slip && strcasecmp(column->name, valid[i]) != 0;
+        if (slip)
+            return fail(error, header_of(sheet), "the column '%.80s' would not be used; name it '%s', or remove it",
+                        column->name, name);
+    }
+    return true;
 }
 
 bool sheet_check_numbers(const struct sheet *sheet, const size_t *columns, size_t count, struct error *error) {

@@ -13,7 +13,7 @@
 struct reader {
     struct sheet *sheet;
     struct csv_layout layout;
-    size_t capacity;
+    size_t capacity, row_capacity;
     size_t mark_lines[MARK_KINDS]; /* where each mark was first seen */
     size_t long_row_line;          /* of the first row, if it has one field more than the header */
     bool ambiguous_first_row;
@@ -82,6 +82,20 @@ static void blame(struct sheet *sheet, const struct csv_row *row, size_t column)
     sheet_blame(sheet, sheet->rows, column, &fault);
 }
 
+static void keep_text(struct reader *reader, const struct csv_row *row) {
+    struct sheet *sheet = reader->sheet;
+    const size_t before = reader->row_capacity;
+    sheet->lines = reserve(sheet->lines, &reader->row_capacity, sheet->rows + 1, sizeof *sheet->lines);
+    sheet->lines[sheet->rows] = row->line;
+    size_t j = 0;
+    for (const char *const *name = sheet->text_columns; *name; name++)
+        if (sheet_find(sheet, *name, &j)) {
+            struct sheet_column *column = &sheet->columns[j];
+            column->texts = reserve(column->texts, &(size_t){before}, sheet->rows + 1, sizeof *column->texts);
+            column->texts[sheet->rows] = text_copy(row->fields[j]);
+        }
+}
+
 static bool take_numbers(struct reader *reader, const struct csv_row *row) {
     struct sheet *sheet = reader->sheet;
     if (sheet->rows == 0 && !take_first_row(reader, row))
@@ -102,6 +116,8 @@ static bool take_numbers(struct reader *reader, const struct csv_row *row) {
                 blame(sheet, row, j);
         }
     }
+    if (sheet->text_columns)
+        keep_text(reader, row);
     sheet->rows++;
     return true;
 }

@@ -19,11 +19,11 @@ static const struct param params[] = {
     {0},
 };
 
-static const struct formula *target_of(const struct data *data) { return data->settings[TARGET].values[0].formula; }
+const struct formula *data_target(const struct data *data) { return data->settings[TARGET].values[0].formula; }
 
 static bool synthetic_open(struct data *data, struct error *error) {
     (void)error;
-    const struct formula *target = target_of(data);
+    const struct formula *target = data_target(data);
     data->summary.test_points = (uint64_t)data->settings[TEST_POINTS].values[0].number;
     data->summary.has_signal = !formula_is_constant(target) || formula_evaluate(target, NULL, NULL) != 0;
     data->train_rows = SIZE_MAX;
@@ -50,14 +50,14 @@ static bool labels_are_finite(const struct data *data, struct sample sample, str
 
 static bool synthetic_check(const struct data *data, const struct setting *dimensions, size_t n, size_t trials,
                             struct error *error) {
-    const size_t needed = formula_last_coordinate(target_of(data));
+    const size_t needed = formula_last_coordinate(data_target(data));
     if ((double)needed > dimensions->values[0].number)
         return fail(error, data->settings[TARGET].place, "target uses x%zu, but the grid has d = %.0f", needed,
                     dimensions->values[0].number);
     for (size_t i = 0; i < dimensions->count; i++) {
         const size_t d = (size_t)dimensions->values[i].number;
         size_t points = CHECKED_COORDINATES / dimensions->count / d;
-        if (!labels_are_finite(data, data_test(data, d, smaller(points, data->summary.test_points)), error))
+        if (!labels_are_finite(data, data_test(data, d, n, smaller(points, data->summary.test_points)), error))
             return false;
         for (size_t trial = 0; trial < trials && points > 0; trial++, points -= smaller(points, n))
             if (!labels_are_finite(data, data_train(data, d, trial, smaller(points, n)), error))
@@ -72,7 +72,7 @@ static void draw_each(const struct data *data, struct stream stream, struct samp
     for (size_t i = 0; i < sample->count; i++) {
         double *x = sample->x + i * sample->d;
         point(stream, i, x);
-        sample->y[i] = formula_evaluate(target_of(data), &d, x);
+        sample->y[i] = formula_evaluate(data_target(data), &d, x);
     }
 }
 
@@ -97,7 +97,7 @@ static void cube_point(struct stream stream, size_t index, double *x) {
         x[k] = 2 * x[k] - 1;
 }
 
-#define SYNTHETIC_SOURCE(NAME, HELP) \
+#define SYNTHETIC_SOURCE(NAME, SUPPORT, HELP) \
     static void NAME##_draw(const struct data *data, struct stream stream, struct sample *sample) { \
         draw_each(data, stream, sample, NAME##_point); \
     } \
@@ -105,11 +105,12 @@ static void cube_point(struct stream stream, size_t index, double *x) {
         .name = #NAME, \
         .help = (HELP), \
         .params = params, \
+        .support = (SUPPORT), \
         .open = synthetic_open, \
         .check = synthetic_check, \
         .draw = NAME##_draw, \
     }
 
-SYNTHETIC_SOURCE(sphere, "uniform on the unit sphere in R^d");
-SYNTHETIC_SOURCE(gaussian, "normal with covariance I/d");
-SYNTHETIC_SOURCE(cube, "uniform on [-1, 1]^d");
+SYNTHETIC_SOURCE(sphere, SUPPORT_SPHERE, "uniform on the unit sphere in R^d");
+SYNTHETIC_SOURCE(gaussian, SUPPORT_SOLID, "normal with covariance I/d");
+SYNTHETIC_SOURCE(cube, SUPPORT_SOLID, "uniform on [-1, 1]^d");

@@ -7,6 +7,9 @@
 
 static bool check_formula(const struct model *model, const struct setting *setting, size_t index, struct error *error) {
     const struct setting *ds = &model->axes[AXIS_D], *ns = &model->axes[AXIS_N];
+    if (ds->values[0].number == 0 && formula_uses(setting->values[index].formula, "d"))
+        return fail(error, setting->place, "%s '%.200s' uses d, which a spectrum does not have", setting->param->name,
+                    setting->values[index].text);
     for (size_t i = 0; i < ds->count * ns->count; i++) {
         const double d = ds->values[i / ns->count].number, n = ns->values[i % ns->count].number;
         const double number = setting_at(setting, index, n, d);

@@ -58,7 +58,7 @@ static void put_study(yaml_document_t *document, int root, const struct study *s
 
 static void put_models(yaml_document_t *document, int root, const struct job *job) {
     const int grid = put_map(document, root, "grid"), models = put_map(document, root, "models");
-    for (size_t axis = job->study.data.source->from_files ? AXIS_N : AXIS_D; axis < AXIS_RIDGE; axis++)
+    for (size_t axis = source_has_d(job->study.data.source) ? AXIS_D : AXIS_N; axis < AXIS_RIDGE; axis++)
         put_setting(document, grid, &job->models[0].axes[axis]);
     bool grid_has_ridge = false;
     for (const struct model *model = job->models; model < job->models + job->model_count; model++) {

@@ -27,12 +27,17 @@ static bool same_data(const struct data *data, const struct data *old, struct er
         return differs(error, "source", old->source->name);
     if (data->seed != old->seed)
         return differs(error, "seed", text_number((double)old->seed).text);
-    for (size_t i = 0; !data->source->from_files && data->source->params[i].name; i++)
-        if (!covers(&data->settings[i], &old->settings[i], error))
+    for (size_t i = 0; data->source->support != SUPPORT_FILES && data->source->params[i].name; i++) {
+        const struct setting *setting = &data->settings[i], *before = &old->settings[i];
+        if (!setting_is_path(before) && !covers(setting, before, error))
             return false;
+        if (setting_has_formula(setting) && !setting_has_formula(before))
+            return differs(error, setting->param->name, before->count ? "a file" : "not set");
+    }
     if (memcmp(&data->summary, &old->summary, sizeof data->summary) == 0)
         return true;
-    error_append(error, "it was computed from other training or test rows");
+    error_append(error, data->source->support == SUPPORT_FILES ? "it was computed from other training or test rows"
+                                                               : "it was computed from other data");
     return false;
 }
 

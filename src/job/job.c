@@ -27,7 +27,7 @@ const struct param job_params[] = {
 };
 
 const struct param grid_params[] = {
-    [AXIS_D] = {"d", PARAM_COUNT, .help = "dimension of the inputs; not for a table", .most = 1e6},
+    [AXIS_D] = {"d", PARAM_COUNT, .help = "dimension of the inputs; not for a table or a spectrum", .most = 1e6},
     [AXIS_N] = {"n", PARAM_COUNT, .help = "training points", .required = true, .most = 1e12},
     [AXIS_NOISE] = {"noise", PARAM_NONNEGATIVE, .help = "standard deviation of the label noise", .fallback = "0"},
     [AXIS_RIDGE] = {"ridge", PARAM_NONNEGATIVE, .help = "added to the diagonal; not multiplied by n", .fallback = "0"},
@@ -55,7 +55,7 @@ static bool read_study(const struct node *root, struct study *study, struct erro
 }
 
 static void make_absolute(struct setting *path, const char *job_path) {
-    if (!path->count || path->values[0].text[0] == '/')
+    if (!setting_is_path(path) || path->values[0].text[0] == '/')
         return;
     char *copy = text_copy(job_path), *folder = realpath(dirname(copy), NULL), *relative = path->values[0].text;
     path->values[0].text = text_format("%s/%s", folder ? folder : ".", relative);
@@ -82,8 +82,7 @@ static bool read_data(const struct node *root, struct job *job, struct error *er
     for (size_t i = 0; params[i].name; i++) {
         if (!read_setting(map, "data", &params[i], FORM_NUMBER, &data->settings[i], error))
             return false;
-        if (params[i].type == PARAM_PATH)
-            make_absolute(&data->settings[i], job->path);
+        make_absolute(&data->settings[i], job->path);
     }
     return true;
 }
@@ -94,9 +93,10 @@ static bool check_grid_keys(const struct node *grid, const struct source *source
     if (!read_keys(grid, "grid", &keys, error))
         return false;
     const struct node *d = node_get(grid, "d");
-    if (source->from_files)
-        return !d || fail(error, d->place, "a %s has as many dimensions as input columns; remove grid.d", source->name);
-    return read_required(grid, "d", "grid", error) != NULL;
+    if (source_has_d(source))
+        return read_required(grid, "d", "grid", error) != NULL;
+    return !d || fail(error, d->place, "a %s has as many dimensions as %s; remove grid.d", source->name,
+                      source->support == SUPPORT_FILES ? "input columns" : "eigenvalues");
 }
 
 static bool read_kinds(const struct node *map, const char *what, struct model *model, struct error *error) {
@@ -194,8 +194,8 @@ static bool read_models(const struct node *root, struct job *job, struct error *
            fail(error, grid->place, "cells times trials make %.3g records; the limit is %.0e", records, RECORDS_MAX);
 }
 
-static struct job *job_read(const char *text, size_t size, const char *name, char *const *overrides,
-                            size_t override_count, struct error *error) {
+struct job *job_read(const char *text, size_t size, const char *name, char *const *overrides, size_t override_count,
+                     struct error *error) {
     struct job *job = allocate(1, sizeof *job);
     job->path = text_copy(name);
     struct document document;
@@ -229,10 +229,10 @@ struct job *job_load(const char *path, char *const *overrides, size_t override_c
 
 bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error) {
     struct data *data = &job->study.data;
-    if (summary->test_points == 0 || data->source->from_files != (summary->inputs > 0))
+    if (summary->test_points == 0 || (data->source->support == SUPPORT_FILES) != (summary->inputs > 0))
         return fail(error, in_file(job->path), "the description of the data does not fit the job");
     data->summary = *summary;
-    for (size_t i = 0; data->source->from_files && i < job->model_count; i++) {
+    for (size_t i = 0; !source_has_d(data->source) && i < job->model_count; i++) {
         struct setting *d = &job->models[i].axes[AXIS_D];
         setting_clear(d);
         d->values = allocate(1, sizeof *d->values);
@@ -252,6 +252,9 @@ void job_free(struct job *job) {
     for (size_t i = 0; i < job->model_count; i++)
         model_clear(&job->models[i]);
     free(job->models);
+    for (size_t i = 0; job->estimates && i < job->model_count; i++)
+        free(job->estimates[i].values);
+    free(job->estimates);
     data_clear(&job->study.data);
     free(job->path);
     free(job);

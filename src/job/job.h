@@ -2,13 +2,14 @@
 #ifndef TEMPERED_JOB_JOB_H
 #define TEMPERED_JOB_JOB_H
 
-#include "models/method.h"
+#include "theory/theory.h"
 
 struct job {
     char *path; /**< names it in messages */
     struct study study;
     size_t model_count;
     struct model *models;
+    struct estimates *estimates; /**< one for each model, where a results file stands in for data files; else NULL */
 };
 
 /** The keys at the top of a job and under `grid`. The latter follow AXIS_D to AXIS_RIDGE. */
@@ -16,6 +17,10 @@ extern const struct param job_params[], grid_params[];
 
 /** Reads a job file and applies the "KEY=YAML" overrides. NULL on bad input. */
 struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error);
+
+/** The same from text. `name` stands for it in messages. */
+struct job *job_read(const char *text, size_t size, const char *name, char *const *overrides, size_t override_count,
+                     struct error *error);
 
 /** Reads what job_text wrote. */
 struct job *job_parse(const char *text, const char *name, struct error *error);
@@ -34,6 +39,11 @@ char *job_text(const struct job *job);
 
 /** NULL if there is none of that name. */
 const struct model *job_model(const struct job *job, const char *name);
+
+/** The theory of one of its models. The caller frees it. */
+static inline struct theory *job_theory(const struct job *job, const struct model *model) {
+    return theory_new(&job->study, model, job->estimates ? &job->estimates[model - job->models] : NULL, 0);
+}
 
 /** Whether `job` asks for all that `old` did, so that old's results are results of `job`.
  *  If not, appends the first difference to `error`. */

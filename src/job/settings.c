@@ -1,5 +1,6 @@
 #include "job/settings.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -114,6 +115,11 @@ static bool read_numeric(const struct node *node, const struct param *param, enu
     return ok;
 }
 
+static bool has_extension(const char *text) {
+    const char *dot = strrchr(text, '.');
+    return dot && isalpha((unsigned char)dot[1]) && !strpbrk(dot, "+-*/^() ");
+}
+
 static bool read_value(const struct node *node, const struct param *param, enum form form, struct value *value,
                        struct error *error) {
     if (!is_one_value(node, param->name, error))
@@ -121,10 +127,10 @@ static bool read_value(const struct node *node, const struct param *param, enum 
     if (param_is_numeric(param))
         return read_numeric(node, param, form, value, error);
     value->text = text_copy(node->text);
-    if (param->type != PARAM_FUNCTION)
+    if (param->type != PARAM_FUNCTION && param->type != PARAM_SEQUENCE)
         return true;
     value->formula = formula_new(node->text, param->scope, param->name, node->place, error);
-    return value->formula != NULL;
+    return value->formula || (param->type == PARAM_SEQUENCE && has_extension(node->text));
 }
 
 static bool read_plain(const struct node *node, const struct param *param, double *number, struct error *error) {

@@ -13,5 +13,6 @@ const struct kernel_type VARIANT(kernel_gaussian) = {
     .params = (const struct param[]){PARAM_BANDWIDTH, {0}},
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
+    .series = gaussian_series,
     .nanoseconds = 1.5,
 };

@@ -35,6 +35,8 @@ struct kernel {
     double n, d;
 };
 
+struct series;
+
 struct kernel_type {
     const char *name;
     const char *help;
@@ -46,6 +48,8 @@ struct kernel_type {
     double (*stages)(const struct kernel *kernel);
     /** Optional, for a kernel whose accuracy is not known beforehand: the size of the rounding error in its value. */
     double (*rounding)(const struct kernel *kernel, double r, double dot);
+    /** Optional: its power series on the sphere. Without one, its spectrum is known only as far as quadrature sees. */
+    void (*series)(const struct kernel *kernel, struct series *series);
     double nanoseconds; /**< per value and stage, with four lanes */
 };
 

@@ -12,5 +12,6 @@ const struct kernel_type VARIANT(kernel_laplace) = {
     .params = (const struct param[]){PARAM_BANDWIDTH, {0}},
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
+    .series = laplace_series,
     .nanoseconds = 2,
 };

@@ -12,4 +12,5 @@ const struct kernel_type VARIANT(kernel_linear) = {
     .params = (const struct param[]){{0}},
     .geometry = GEOMETRY_DOT,
     .evaluate = evaluate,
+    .series = linear_series,
 };

@@ -4,6 +4,7 @@
 
 #include "kernels/kernel.h"
 #include "kernels/real.h"
+#include "kernels/series.h"
 
 #define EACH_KERNEL(X) \
     X(gaussian) \

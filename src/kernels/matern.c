@@ -1,8 +1,6 @@
 /* With s = sqrt(2 nu) r / h: exp(-s) times 1, 1 + s or 1 + s + s^2/3. */
 #include "kernels/list.h"
 
-enum { BANDWIDTH, NU };
-
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
     const double nu = kernel->params[NU];
     const real rate = real_div(real_sqrt(real_of(2 * nu)), real_of(kernel->params[BANDWIDTH]));
@@ -26,5 +24,6 @@ const struct kernel_type VARIANT(kernel_matern) = {
         },
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
+    .series = matern_series,
     .nanoseconds = 2.3,
 };

@@ -11,8 +11,6 @@
 
 #include "kernels/list.h"
 
-enum { DEPTH, WEIGHT_VARIANCE, BIAS_VARIANCE };
-
 static const struct param network_params[] = {
     [DEPTH] = {"depth", PARAM_COUNT, .help = "hidden layers", .fallback = "1", .most = 1000},
     [WEIGHT_VARIANCE] = {"weight_variance", PARAM_POSITIVE, .help = "w", .fallback = "2"},
@@ -104,6 +102,7 @@ static inline double network_stages(const struct kernel *kernel) { return kernel
         .evaluate = NAME##_evaluate, \
         .lift = network_lift, \
         .stages = network_stages, \
+        .series = NAME##_series, \
         .nanoseconds = 8, \
     }
 

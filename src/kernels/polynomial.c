@@ -1,7 +1,5 @@
 #include "kernels/list.h"
 
-enum { DEGREE, OFFSET };
-
 static real power(real base, unsigned exponent) {
     real result = real_of(1);
     for (;; base = real_mul(base, base)) {
@@ -33,6 +31,7 @@ const struct kernel_type VARIANT(kernel_polynomial) = {
         },
     .geometry = GEOMETRY_DOT,
     .evaluate = evaluate,
+    .series = polynomial_series,
     .stages = stages,
     .nanoseconds = 0.1,
 };

@@ -14,25 +14,10 @@
 /* A kernel is tried on so many points before a run. */
 enum { CHECKED_POINTS = 24 };
 
-static struct kernel kernel_at(const struct model *model, const struct position *position) {
-    struct kernel kernel = {
-        .type = model->kernel,
-        .n = model_value(model, AXIS_N, position),
-        .d = model_value(model, AXIS_D, position),
-    };
-    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++)
-        if (param_is_numeric(model->axes[axis].param))
-            kernel.params[axis - AXIS_PARAMS] = model_value(model, axis, position);
-        else
-            kernel.formula = model->axes[axis].values[0].formula;
-    return kernel;
-}
-
-static bool kernel_shares(const struct model *model, size_t axis) {
-    for (size_t other = AXIS_RIDGE; axis == AXIS_N && other < model->axis_count; other++)
-        if (setting_uses(&model->axes[other], "n"))
-            return false;
-    return axis == AXIS_N || axis == AXIS_RIDGE;
+static bool kernel_shares(const struct study *study, const struct model *model, size_t axis) {
+    if (axis != AXIS_N)
+        return axis == AXIS_RIDGE;
+    return !study->data.source->width && !model_kernel_uses_n(model) && !setting_uses(&model->axes[AXIS_RIDGE], "n");
 }
 
 /* A task as a linear system, without its arrays. It points into itself, so it is never copied. */
@@ -60,8 +45,9 @@ static void problem_outline(struct problem *problem, const struct task *task) {
         problem->train.count = larger(problem->train.count, problem->fits[i].n);
     }
     qsort(problem->fits, task->fit_count, sizeof *problem->fits, compare_fits);
-    problem->kernel = kernel_at(model, &position);
-    problem->train.d = problem->test.d = (size_t)problem->kernel.d;
+    problem->kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
+    problem->train.d = problem->test.d =
+        data_width(&task->study->data, (size_t)problem->kernel.d, problem->train.count);
     problem->test.count = task->study->data.summary.test_points;
     const bool noisy = model_has_noise(model);
     problem->system = (struct system){
@@ -115,7 +101,7 @@ static void kernel_run(const struct task *task, const struct group *group, struc
     const struct data *data = &task->study->data;
     struct problem problem;
     problem_outline(&problem, task);
-    const size_t n = problem.train.count, d = problem.train.d;
+    const size_t n = problem.train.count, d = (size_t)problem.kernel.d;
     struct scoring scoring = {
         .task = task,
         .system = &problem.system,
@@ -126,7 +112,7 @@ static void kernel_run(const struct task *task, const struct group *group, struc
     };
     double *labels = allocate_doubles(n * problem.system.width, "labels");
     problem.system.labels = labels;
-    problem.test = data_test(data, d, problem.test.count);
+    problem.test = data_test(data, d, n, problem.test.count);
     for (scoring.trial = task->first_trial; scoring.trial < task->first_trial + task->trials; scoring.trial++) {
         problem.train = data_train(data, d, scoring.trial, n);
         memcpy(labels, problem.train.y, n * sizeof *labels);
@@ -141,7 +127,7 @@ static void kernel_run(const struct task *task, const struct group *group, struc
 
 static bool check_cell(const struct study *study, const struct model *model, size_t cell, struct error *error) {
     const struct position position = model_position(model, cell);
-    const struct kernel kernel = kernel_at(model, &position);
+    const struct kernel kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
     const size_t count = smaller(CHECKED_POINTS, study->data.train_rows);
     struct sample sample = data_train(&study->data, (size_t)kernel.d, 0, count);
     struct cloud *cloud = cloud_new(&kernel, sample.x, count, sample.d, NULL);
@@ -161,6 +147,10 @@ static bool check_cell(const struct study *study, const struct model *model, siz
 }
 
 static bool kernel_check(const struct study *study, const struct model *model, struct error *error) {
+    if (study->data.source->support == SUPPORT_FEATURES)
+        return strcmp(model->kernel->name, "linear") == 0 ||
+               fail(error, model->place, "model '%s': a spectrum is that of the linear kernel, so use kernel: linear",
+                    model->name);
     return check_cell(study, model, 0, error) && check_cell(study, model, model_cells(model) - 1, error);
 }
 

@@ -50,7 +50,7 @@ struct method {
     /** Refuses settings that cannot work on this data. */
     bool (*check)(const struct study *study, const struct model *model, struct error *error);
     /** Whether fits that differ along `axis` belong in one task. */
-    bool (*shares)(const struct model *model, size_t axis);
+    bool (*shares)(const struct study *study, const struct model *model, size_t axis);
     /** For one trial of the task. */
     struct cost (*cost)(const struct task *task, int ranks);
     /** Collective. */

@@ -37,6 +37,28 @@ double model_value(const struct model *model, size_t axis, const struct position
                       model->axes[AXIS_D].values[position->at[AXIS_D]].number);
 }
 
+struct kernel model_kernel(const struct model *model, const struct position *position, double n) {
+    struct kernel kernel = {.type = model->kernel, .n = n, .d = model_value(model, AXIS_D, position)};
+    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++)
+        if (param_is_numeric(model->axes[axis].param))
+            kernel.params[axis - AXIS_PARAMS] = setting_at(&model->axes[axis], position->at[axis], n, kernel.d);
+        else
+            kernel.formula = model->axes[axis].values[0].formula;
+    return kernel;
+}
+
+bool model_kernel_uses_n(const struct model *model) {
+    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++)
+        if (setting_uses(&model->axes[axis], "n"))
+            return true;
+    return false;
+}
+
+size_t model_kernels(const struct model *model) {
+    return model->axes[AXIS_D].count * (model_kernel_uses_n(model) ? model->axes[AXIS_N].count : 1) *
+           model_stride(model, AXIS_RIDGE);
+}
+
 bool model_find_axis(const struct model *model, const char *name, size_t *axis) {
     for (*axis = 0; *axis < model->axis_count; ++*axis)
         if (strcmp(model->axes[*axis].param->name, name) == 0)

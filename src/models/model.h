@@ -38,6 +38,13 @@ size_t model_cell(const struct model *model, const struct position *position);
 /** The number that an axis takes in a cell; a formula is evaluated at the cell's n and d. */
 double model_value(const struct model *model, size_t axis, const struct position *position);
 
+/** The kernel of a cell, with its formulas evaluated at any n. */
+struct kernel model_kernel(const struct model *model, const struct position *position, double n);
+bool model_kernel_uses_n(const struct model *model);
+
+/** How many different kernels its cells have, counting each d. */
+size_t model_kernels(const struct model *model);
+
 /** Finds an axis by its parameter's name. */
 bool model_find_axis(const struct model *model, const char *name, size_t *axis);
 

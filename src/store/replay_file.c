@@ -44,7 +44,7 @@ static bool put_training(hid_t file, const struct study *study, size_t d, size_t
     const double **columns = allocate(draws, sizeof *columns);
     for (size_t c = 0; c < draws; c++)
         columns[c] = noise + c * n;
-    const bool ok = put(file, "x", n, d, train.x) && put(file, "y_clean", n, 0, train.y) &&
+    const bool ok = put(file, "x", n, train.d, train.x) && put(file, "y_clean", n, 0, train.y) &&
                     put_noisy(file, "y", n, draws, train.y, sigma, columns);
     free(columns);
     free(noise);
@@ -52,9 +52,9 @@ static bool put_training(hid_t file, const struct study *study, size_t d, size_t
     return ok;
 }
 
-static bool put_test(hid_t file, const struct study *study, size_t d) {
-    struct sample test = data_test(&study->data, d, study->data.summary.test_points);
-    const bool ok = put(file, "x_test", test.count, d, test.x) && put(file, "y_test", test.count, 0, test.y);
+static bool put_test(hid_t file, const struct study *study, size_t d, size_t n) {
+    struct sample test = data_test(&study->data, d, n, study->data.summary.test_points);
+    const bool ok = put(file, "x_test", test.count, test.d, test.x) && put(file, "y_test", test.count, 0, test.y);
     sample_clear(&test);
     return ok;
 }
@@ -94,7 +94,7 @@ bool replay_file_write(const struct output *output, const struct study *study, c
     const double sigma = model_value(model, AXIS_NOISE, position);
     const hid_t file = hdf_create(output->temporary);
     const bool ok = put_settings(file, position, outcome, record) &&
-                    put_training(file, study, d, n, outcome->trial, sigma) && put_test(file, study, d) &&
+                    put_training(file, study, d, n, outcome->trial, sigma) && put_test(file, study, d, n) &&
                     (!record_has_figures(record) || put_predictions(file, study, outcome, sigma));
     return H5Fclose(file) >= 0 && ok ? output_publish(output, error) : output_failed(output, error);
 }

@@ -13,6 +13,7 @@
 #include "base/version.h"
 #include "store/fields.h"
 #include "store/scales.h"
+#include "store/spectra.h"
 
 #define FORMAT_NAME "tempered results"
 
@@ -42,7 +43,7 @@ static bool keeps_points(const struct job *job, const struct model *model, enum 
 
 double store_bytes(const struct job *job) {
     const double trials = (double)job->study.trials, m = (double)job->study.data.summary.test_points;
-    double record = sizeof(uint64_t), bytes = 0;
+    double record = sizeof(uint64_t), bytes = spectra_bytes(job);
     for (size_t f = 0; f < FIELD_COUNT; f++)
         record += (double)field_size(&record_fields[f]);
     for (const struct model *model = job->models; model < job->models + job->model_count; model++) {
@@ -148,7 +149,9 @@ static bool write_provenance(hid_t file, const struct job *job) {
 
 struct store *store_create(const char *path, const struct job *job) {
     struct store *store = store_new(path, hdf_create(path));
-    return kept_if(store->file >= 0 && write_provenance(store->file, job) && bind_models(store, job, true), store);
+    return kept_if(store->file >= 0 && write_provenance(store->file, job) && spectra_write(store->file, job) &&
+                       bind_models(store, job, true),
+                   store);
 }
 
 static bool check_format(const struct store *store, struct error *error) {
@@ -181,7 +184,7 @@ static bool read_job(struct store *store, struct error *error) {
     free(text);
     if (!store->own_job || !job_adopt_summary(store->own_job, &summary, &cause))
         return fail(error, in_file(store->path), "damaged, or from a later release: %.1000s", cause.message);
-    return bind_models(store, store->own_job, false) ||
+    return (bind_models(store, store->own_job, false) && spectra_read(store->file, store->own_job)) ||
            fail(error, in_file(store->path), "damaged: its datasets do not match its job");
 }
 

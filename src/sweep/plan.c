@@ -98,7 +98,7 @@ static bool add_model(struct partition *partition, const struct study *study, co
     bool shared[AXES_MAX] = {0}, separate[AXES_MAX] = {0};
     for (size_t axis = 0; axis < model->axis_count; axis++)
         if (axis != AXIS_NOISE)
-            (model->method->shares(model, axis) ? shared : separate)[axis] = true;
+            (model->method->shares(study, model, axis) ? shared : separate)[axis] = true;
     size_t count = 0, *bases = fits_along(model, separate, &count);
     partition->offsets = fits_along(model, shared, &partition->offset_count);
     partition->missing = allocate(partition->offset_count, sizeof *partition->missing);

@@ -1,0 +1,237 @@
+#include "analysis/curve_file.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "data/csv_layout.h"
+#include "data/sheet.h"
+
+/* The first KEYS columns tell curves apart. */
+enum { MODEL, D, NOISE, RIDGE, KEYS, TRIAL = KEYS, N, EXCESS, COLUMNS };
+static const char *const names[] = {"model", "d", "noise", "ridge", "trial", "n", "excess", NULL};
+
+#define ABSENT SIZE_MAX
+
+struct file {
+    struct sheet sheet;
+    size_t columns[COLUMNS];
+    size_t *order; /* of the rows: by curve, trial and n */
+};
+
+/* Rows order[first] to order[end - 1]. */
+struct group_of_rows {
+    size_t first, end, earliest;
+    struct curve curve;
+};
+
+static double number_at(const struct file *file, size_t row, size_t column) {
+    return file->columns[column] == ABSENT ? NAN : file->sheet.values[row * file->sheet.width + file->columns[column]];
+}
+
+static const char *text_at(const struct file *file, size_t row, size_t column) {
+    char *const *texts = file->columns[column] == ABSENT ? NULL : file->sheet.columns[file->columns[column]].texts;
+    return texts ? texts[row] : "";
+}
+
+/* By number if both are numbers, so that 1 is 1.0. A model's name is always text. */
+static int compare_cells(const struct file *file, size_t a, size_t b, size_t column) {
+    const double first = number_at(file, a, column), second = number_at(file, b, column);
+    if (column == MODEL || (isnan(first) && isnan(second)))
+        return strcmp(text_at(file, a, column), text_at(file, b, column));
+    return isnan(first) || isnan(second) ? COMPARE(isnan(first) != 0, isnan(second) != 0) : COMPARE(first, second);
+}
+
+static int compare_up_to(const struct file *file, size_t a, size_t b, size_t end) {
+    int order = 0;
+    for (size_t column = 0; order == 0 && column < end; column++)
+        order = compare_cells(file, a, b, column);
+    return order;
+}
+
+static int compare_rows(const void *a, const void *b, void *file) {
+    const size_t first = *(const size_t *)a, second = *(const size_t *)b;
+    const int order = compare_up_to(file, first, second, EXCESS);
+    return order ? order : COMPARE(first, second);
+}
+
+static bool check_row(const struct file *file, size_t row, struct error *error) {
+    const struct place place = sheet_place(&file->sheet, row);
+    const char *excess = text_at(file, row, EXCESS);
+    const double n = number_at(file, row, N);
+    if (n < 1)
+        return fail(error, place, "n must be 1 or more, not %g", n);
+    if (n != floor(n) && strlen(text_at(file, row, N)) - strcspn(text_at(file, row, N), ".,") == 4 && n < 1000)
+        return fail(error, place, "n is %.40s; write it without a thousands separator", text_at(file, row, N));
+    if (number_at(file, row, NOISE) < 0)
+        return fail(error, place, "noise must be 0 or more, not %g", number_at(file, row, NOISE));
+    if (isnan(number_at(file, row, EXCESS)) && !csv_is_missing(excess))
+        return fail(error, place, "excess is '%.80s', which is not a finite number; leave it empty if the fit failed",
+                    excess);
+    return true;
+}
+
+static bool read_file(const char *path, struct file *file, struct error *error) {
+    struct sheet *sheet = &file->sheet;
+    if (!sheet_read_text(path, names[EXCESS], names, sheet, error) ||
+        !sheet_require_named(sheet, names[EXCESS], &file->columns[EXCESS], error) ||
+        !sheet_require_named(sheet, names[N], &file->columns[N], error))
+        return false;
+    if (sheet->rows > CURVE_VALUES_MAX)
+        return fail(error, in_file(path), "has %zu rows; the limit is %d", sheet->rows, CURVE_VALUES_MAX);
+    for (size_t column = 0; column < N; column++)
+        if (!sheet_find(sheet, names[column], &file->columns[column]))
+            file->columns[column] = ABSENT;
+    if (!sheet_check_numbers(sheet, &file->columns[N], 1, error))
+        return false;
+    file->order = allocate(sheet->rows, sizeof *file->order);
+    for (size_t row = 0; row < sheet->rows; row++) {
+        file->order[row] = row;
+        if (!check_row(file, row, error))
+            return false;
+    }
+    qsort_r(file->order, sheet->rows, sizeof *file->order, compare_rows, file);
+    return true;
+}
+
+static int compare_numbers(const void *a, const void *b) { return COMPARE(*(const double *)a, *(const double *)b); }
+
+/* Sorts them, and returns how many differ. */
+static size_t keep_distinct(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_numbers);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || values[i] != values[kept - 1])
+            values[kept++] = values[i];
+    return kept;
+}
+
+/* A column that is not read, and that holds text or few values, may be what tells rows of one n apart. */
+static const char *likely_setting(const struct file *file, const struct group_of_rows *rows) {
+    const struct sheet *sheet = &file->sheet;
+    const size_t count = rows->end - rows->first;
+    double *values = allocate(count, sizeof *values);
+    const char *found = NULL;
+    for (size_t j = 0; !found && j < sheet->width; j++) {
+        bool used = false, text = false;
+        for (size_t column = 0; column < COLUMNS; column++)
+            used = used || file->columns[column] == j;
+        for (size_t i = 0; i < count; i++) {
+            values[i] = sheet->values[file->order[rows->first + i] * sheet->width + j];
+            text = text || isnan(values[i]);
+        }
+        const size_t distinct = used || text ? 0 : keep_distinct(values, count);
+        if (!used && sheet->columns[j].name[0] && (text || (distinct > 1 && 2 * distinct <= count)))
+            found = sheet->columns[j].name;
+    }
+    free(values);
+    return found;
+}
+
+/* Without a trial column, rows of one n are trials in their order. */
+static bool number_trials(const struct file *file, struct group_of_rows *rows, size_t *trials, struct error *error) {
+    const bool named = file->columns[TRIAL] != ABSENT;
+    bool checked = false;
+    rows->curve.trials = 1;
+    for (size_t i = 1; i < rows->end - rows->first; i++) {
+        const size_t before = file->order[rows->first + i - 1], row = file->order[rows->first + i];
+        const bool repeated = compare_up_to(file, before, row, EXCESS) == 0;
+        const char *setting = repeated && !checked ? likely_setting(file, rows) : NULL;
+        checked = checked || repeated;
+        if (repeated && (named || setting)) {
+            error_set(error, sheet_place(&file->sheet, row), "has the same n%s as line %zu; ",
+                      named ? " and trial" : "", sheet_place(&file->sheet, before).line);
+            if (setting && !named)
+                error_append(error, "if the column '%.80s' numbers the trials, name it trial; ", setting);
+            error_append(error, "curves must differ in model, d, noise or ridge");
+            return false;
+        }
+        trials[i] = named      ? trials[i - 1] + (compare_cells(file, before, row, TRIAL) != 0)
+                    : repeated ? trials[i - 1] + 1
+                               : 0;
+        rows->curve.trials = larger(rows->curve.trials, trials[i] + 1);
+    }
+    return true;
+}
+
+/* An excess that is missing belongs to a fit that failed, and that empties its n. */
+static void fill(const struct file *file, struct group_of_rows *rows, const size_t *trials) {
+    struct curve *curve = &rows->curve;
+    double *values = allocate_doubles(curve->points * curve->trials, "a curve");
+    bool *failed = allocate(curve->points, sizeof *failed);
+    for (size_t at = 0; at < curve->points * curve->trials; at++)
+        values[at] = NAN;
+    for (size_t i = 0; i < rows->end - rows->first; i++) {
+        const size_t row = file->order[rows->first + i];
+        const double n = number_at(file, row, N), excess = number_at(file, row, EXCESS);
+        const size_t k =
+            (size_t)((const double *)bsearch(&n, curve->n, curve->points, sizeof n, compare_numbers) - curve->n);
+        values[k * curve->trials + trials[i]] = excess;
+        failed[k] = failed[k] || isnan(excess);
+    }
+    for (size_t k = 0; k < curve->points; k++) {
+        curve->failed += failed[k];
+        for (size_t t = 0; failed[k] && t < curve->trials; t++)
+            values[k * curve->trials + t] = NAN;
+    }
+    curve->noisy = values;
+    free(failed);
+}
+
+static bool gather(const struct file *file, struct group_of_rows *rows, struct error *error) {
+    const size_t count = rows->end - rows->first;
+    size_t *trials = allocate(count, sizeof *trials);
+    double *n = allocate(count, sizeof *n);
+    rows->earliest = ABSENT;
+    for (size_t i = 0; i < count; i++) {
+        n[i] = number_at(file, file->order[rows->first + i], N);
+        rows->earliest = smaller(rows->earliest, file->order[rows->first + i]);
+    }
+    rows->curve = (struct curve){keep_distinct(n, count), .n = n, .noise = number_at(file, rows->earliest, NOISE)};
+    bool ok = number_trials(file, rows, trials, error);
+    if (ok && rows->curve.points * rows->curve.trials > smaller(CURVE_VALUES_MAX, larger(100 * count, 100000)))
+        ok = fail(error, sheet_place(&file->sheet, rows->earliest),
+                  "this curve has %zu values of n and %zu trials in %zu rows; most trials should share their n",
+                  rows->curve.points, rows->curve.trials, count);
+    if (ok)
+        fill(file, rows, trials);
+    free(trials);
+    return ok;
+}
+
+static int compare_groups(const void *a, const void *b) {
+    return COMPARE(((const struct group_of_rows *)a)->earliest, ((const struct group_of_rows *)b)->earliest);
+}
+
+bool each_curve_in_file(const char *path, void (*visit)(void *, const struct curve_name *, const struct curve *),
+                        void *context, struct error *error) {
+    struct file file = {0};
+    bool ok = read_file(path, &file, error);
+    struct group_of_rows *groups = NULL;
+    size_t count = 0, capacity = 0;
+    for (size_t first = 0, end = 0; ok && first < file.sheet.rows; first = end) {
+        while (end < file.sheet.rows && compare_up_to(&file, file.order[first], file.order[end], KEYS) == 0)
+            end++;
+        groups = reserve(groups, &capacity, count + 1, sizeof *groups);
+        groups[count] = (struct group_of_rows){first, .end = end};
+        ok = gather(&file, &groups[count++], error);
+    }
+    if (ok && groups)
+        qsort(groups, count, sizeof *groups, compare_groups);
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = groups[i].earliest;
+        const struct curve_name name = {text_at(&file, row, MODEL), text_at(&file, row, D), text_at(&file, row, NOISE),
+                                        text_at(&file, row, RIDGE)};
+        if (ok)
+            visit(context, &name, &groups[i].curve);
+        free((void *)groups[i].curve.n);
+        free((void *)groups[i].curve.noisy);
+    }
+    free(groups);
+    free(file.order);
+    sheet_clear(&file.sheet);
+    return ok;
+}

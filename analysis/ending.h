@@ -1,0 +1,39 @@
+/* The shape of a curve's end, as slopes of log value against log n with 95% intervals. */
+#ifndef TEMPERED_ANALYSIS_ENDING_H
+#define TEMPERED_ANALYSIS_ENDING_H
+
+#include "analysis/curve.h"
+
+struct estimate {
+    double value, low, high;
+};
+
+/* The late stretch is the last half of the range of log n, but one to two decades. The early one lies before it. */
+enum measure {
+    SLOPE_EARLY,
+    SLOPE_LATE,
+    SLOPE_LATE_START, /**< over its first half */
+    SLOPE_TIP,        /**< over its second half */
+    /* What the value would be multiplied by in the end, were it c + a n^-b: 0 for a pure power, and infinite for a rise
+     * that does not slow. */
+    AHEAD_BY_LATE, /**< from the early and late slopes */
+    AHEAD_BY_TIP,  /**< from the late stretch's halves */
+    LOG_LEVEL,     /**< of the fitted value at the last n */
+    MEASURES
+};
+
+struct ending {
+    enum { ENDING_MEASURED, ENDING_SHORT, ENDING_NOT_POSITIVE } status;
+    size_t points, trials; /**< that have values; the fewest trials in the late stretch */
+    double first_n, late_n, last_n;
+    bool median; /**< is what was measured, because the mean over trials is unstable */
+    struct estimate measures[MEASURES];
+};
+
+enum { ENDING_POINTS = 4 };
+#define ENDING_DECADES 1.25
+
+/** `values` is one of the curve's arrays. Trials are resampled whole, since the n of one trial are nested. */
+struct ending ending_of(const struct curve *curve, const double *values);
+
+#endif

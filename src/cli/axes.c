@@ -1,0 +1,28 @@
+#include "cli/axes.h"
+
+#include <math.h>
+
+static void print_position(struct table *table, const struct axes *axes, const struct model *model,
+                           const struct position *position, bool curve) {
+    table_text(table, "model", model->name);
+    for (size_t i = 0, axis = 0; i < axes->count; i++) {
+        const bool found = axes_find(model, axes->names[i], &axis);
+        const struct value *value = found ? &model->axes[axis].values[position->at[axis]] : NULL;
+        if (curve && found && axis == AXIS_N)
+            continue;
+        if (curve && value && value->formula)
+            table_right(table, axes->names[i], value->text);
+        else
+            table_setting(table, axes->names[i], found ? model_value(model, axis, position) : NAN);
+    }
+}
+
+void print_cell_position(struct table *table, const struct axes *axes, const struct model *model,
+                         const struct position *position) {
+    print_position(table, axes, model, position, false);
+}
+
+void print_curve_position(struct table *table, const struct axes *axes, const struct model *model,
+                          const struct position *position) {
+    print_position(table, axes, model, position, true);
+}

@@ -1,0 +1,272 @@
+#include "theory/theory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "theory/target.h"
+
+/* A sample has so many rows for a model of up to QUICK_KERNELS kernels, and fewer for more, in the same time. */
+enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2000 };
+
+/* A spectrum is listed for n up to NEAR_REACH or up to FAR_N, so that a cell's figures do not depend on the rest of the
+ * grid. */
+#define NEAR_REACH 1e5
+
+/* A limit on a border between two cases is taken from the equations at these n, if they agree. */
+#define FAR_N 1e12
+#define NEARER_N 1e10
+
+struct fit_memo {
+    size_t d, n; /* positions + 1 that the members below are for */
+    struct learning versions[VERSIONS];
+    bool has_outlook;
+    struct outlook outlook;
+};
+
+struct kernel_memo {
+    struct basis *basis, *far; /* `far` reaches FAR_N */
+    double reach;
+};
+
+struct theory {
+    const struct study *study;
+    const struct model *model;
+    const struct estimates *estimates;
+    size_t rows, d; /* d is the position + 1 that the members below are for */
+    bool on_sphere;
+    struct profile energies[VERSIONS];
+    struct sample sample;
+    struct kernel_memo *kernels; /* one for each combination of the kernel's parameters */
+    struct fit_memo *fits;       /* and of those with the ridge */
+};
+
+static size_t quick_rows(const struct model *model) {
+    const size_t kernels = model_kernels(model);
+    const double rows = QUICK_ROWS * cbrt(fmin(1, QUICK_KERNELS / (double)kernels));
+    return kernels > MOST_KERNELS ? 0 : larger((size_t)rows / 50 * 50, FEWEST_ROWS);
+}
+
+struct theory *theory_new(const struct study *study, const struct model *model, const struct estimates *estimates,
+                          size_t rows) {
+    struct theory *theory = allocate(1, sizeof *theory);
+    *theory = (struct theory){study, model, estimates, .rows = rows ? rows : quick_rows(model)};
+    if (study->data.source->support == SUPPORT_FILES)
+        theory->rows = estimates ? estimates->rows : smaller(theory->rows, study->data.train_rows);
+    theory->kernels = allocate(model_stride(model, AXIS_RIDGE), sizeof *theory->kernels);
+    theory->fits = allocate(model_stride(model, AXIS_NOISE), sizeof *theory->fits);
+    return theory;
+}
+
+static void forget(struct theory *theory) {
+    for (size_t i = 0; i < model_stride(theory->model, AXIS_RIDGE); i++) {
+        basis_free(theory->kernels[i].basis);
+        basis_free(theory->kernels[i].far);
+        theory->kernels[i] = (struct kernel_memo){0};
+    }
+    sample_clear(&theory->sample);
+}
+
+void theory_free(struct theory *theory) {
+    if (!theory)
+        return;
+    forget(theory);
+    free(theory->kernels);
+    free(theory->fits);
+    free(theory);
+}
+
+static void move_to_d(struct theory *theory, const struct position *position) {
+    if (theory->d == position->at[AXIS_D] + 1)
+        return;
+    forget(theory);
+    theory->d = position->at[AXIS_D] + 1;
+    const struct data *data = &theory->study->data;
+    const double d = model_value(theory->model, AXIS_D, position);
+    theory->on_sphere =
+        data->source->support == SUPPORT_SPHERE && d > 1 && target_profile(data_target(data), d, theory->energies);
+}
+
+static bool is_exact(const struct theory *theory) {
+    return theory->on_sphere || theory->study->data.source->support == SUPPORT_FEATURES;
+}
+
+static size_t index_within(const struct theory *theory, const struct position *position, size_t axis) {
+    return model_cell(theory->model, position) % model_stride(theory->model, axis);
+}
+
+/* The caller frees the values. */
+static double *decompose(struct theory *theory, const struct position *position, const struct kernel *kernel) {
+    const struct model *model = theory->model;
+    if (theory->rows < 2)
+        return NULL;
+    double *values = allocate_doubles(2 * theory->rows, "a sample's spectrum");
+    if (theory->estimates) {
+        const size_t index = index_within(theory, position, AXIS_RIDGE) +
+                             (model_kernel_uses_n(model) ? position->at[AXIS_N] * model_stride(model, AXIS_RIDGE) : 0);
+        return memcpy(values, theory->estimates->values + index * 2 * theory->rows, 2 * theory->rows * sizeof *values);
+    }
+    if (!theory->sample.x)
+        theory->sample = data_train(&theory->study->data, (size_t)kernel->d, 0, theory->rows);
+    sampled_decompose(kernel, &theory->sample, values);
+    return values;
+}
+
+static struct basis *basis_new(struct theory *theory, const struct position *position, const struct kernel *kernel,
+                               double reach) {
+    const struct data *data = &theory->study->data;
+    if (theory->on_sphere)
+        return basis_on_sphere(kernel, theory->energies, reach);
+    if (data->source->support == SUPPORT_FEATURES)
+        return basis_of_features(data, reach);
+    return basis_of_sample(kernel, data, decompose(theory, position, kernel), theory->rows);
+}
+
+struct basis *theory_basis(struct theory *theory, const struct position *position) {
+    move_to_d(theory, position);
+    const struct model *model = theory->model;
+    double reach = model_value(model, AXIS_N, position);
+    if (!model_kernel_uses_n(model))
+        reach = reach <= NEAR_REACH && is_exact(theory) ? NEAR_REACH : FAR_N;
+    struct kernel_memo *memo = &theory->kernels[index_within(theory, position, AXIS_RIDGE)];
+    if (!memo->basis || memo->reach != reach) {
+        const struct kernel kernel = model_kernel(model, position, reach);
+        basis_free(memo->basis);
+        memo->basis = basis_new(theory, position, &kernel, reach);
+        memo->reach = reach;
+    }
+    return memo->basis;
+}
+
+static struct fit_memo *fit_memo_of(struct theory *theory, const struct position *position) {
+    struct fit_memo *memo = &theory->fits[index_within(theory, position, AXIS_NOISE)];
+    if (memo->d != position->at[AXIS_D] + 1)
+        *memo = (struct fit_memo){.d = position->at[AXIS_D] + 1};
+    return memo;
+}
+
+struct learning theory_learning(struct theory *theory, const struct position *position) {
+    const struct model *model = theory->model;
+    struct fit_memo *memo = fit_memo_of(theory, position);
+    if (memo->n != position->at[AXIS_N] + 1)
+        basis_learning(theory_basis(theory, position), model_value(model, AXIS_N, position),
+                       model_value(model, AXIS_RIDGE, position), memo->versions);
+    memo->n = position->at[AXIS_N] + 1;
+    return learning_agreed(memo->versions, model_value(model, AXIS_NOISE, position));
+}
+
+double theory_excess(struct theory *theory, const struct position *position) {
+    const struct learning learning = theory_learning(theory, position);
+    return learning_excess(&learning, model_value(theory->model, AXIS_NOISE, position));
+}
+
+static double value_at(const struct model *model, size_t axis, const struct position *position, double n) {
+    return setting_at(&model->axes[axis], position->at[axis], n, model_value(model, AXIS_D, position));
+}
+
+static enum trend probe(const struct model *model, size_t axis, const struct position *position, double *logs) {
+    for (size_t i = 0; i < PROBE_COUNT; i++)
+        logs[i] = log(value_at(model, axis, position, probe_sizes[i]));
+    return logs[0] == logs[2] ? TREND_SETTLES : trend_of(logs);
+}
+
+/* Sets the scaling, and the kernel that it is reduced to. False if the theorem does not cover how the kernel changes.
+ */
+static bool find_scaling(const struct theory *theory, const struct position *position, struct scaling *scaling,
+                         struct kernel *kernel) {
+    const struct model *model = theory->model;
+    const enum support support = theory->study->data.source->support;
+    *kernel = model_kernel(model, position, probe_sizes[PROBE_COUNT - 1]);
+    probe(model, AXIS_RIDGE, position, scaling->ridge);
+    scaling->ridgeless = !model->axes[AXIS_RIDGE].values[position->at[AXIS_RIDGE]].formula && isinf(scaling->ridge[0]);
+    for (size_t i = 0; i < PROBE_COUNT; i++)
+        scaling->points[i] = log(probe_sizes[i]);
+    if (kernel->formula && formula_uses(kernel->formula, "n"))
+        return false;
+    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++) {
+        double logs[PROBE_COUNT];
+        const struct param *param = model->axes[axis].param;
+        const enum trend trend = param_is_numeric(param) ? probe(model, axis, position, logs) : TREND_SETTLES;
+        if (trend == TREND_SETTLES)
+            continue;
+        if (strcmp(param->name, "bandwidth") != 0 || support == SUPPORT_FILES || trend == TREND_UNCLEAR ||
+            (trend == TREND_GROWS && !scaling->ridgeless))
+            return false;
+        kernel->params[axis - AXIS_PARAMS] = 1;
+        for (size_t i = 0; trend == TREND_FALLS && i < PROBE_COUNT; i++)
+            scaling->points[i] += (kernel->d - (support == SUPPORT_SPHERE)) * logs[i];
+    }
+    return true;
+}
+
+static struct learning learning_at_far(struct theory *theory, const struct position *position, double n) {
+    struct kernel_memo *memo = &theory->kernels[index_within(theory, position, AXIS_RIDGE)];
+    if (!memo->far || model_kernel_uses_n(theory->model)) {
+        const struct kernel kernel = model_kernel(theory->model, position, n);
+        basis_free(memo->far);
+        memo->far = basis_new(theory, position, &kernel, FAR_N);
+    }
+    struct learning versions[VERSIONS];
+    basis_learning(memo->far, n, value_at(theory->model, AXIS_RIDGE, position, n), versions);
+    return learning_agreed(versions, 0);
+}
+
+static struct learning limit_of_equations(struct theory *theory, const struct position *position) {
+    const struct learning far = learning_at_far(theory, position, FAR_N),
+                          near = learning_at_far(theory, position, NEARER_N);
+    const bool same_surplus = fabs(far.surplus - near.surplus) < 1e-3 * far.surplus;
+    const bool same_bias = fabs(far.bias2 - near.bias2) < 1e-3 * far.bias2;
+    if (!(same_surplus || far.surplus < near.surplus / 2) || !(same_bias || far.bias2 <= near.bias2 / 2) ||
+        !(same_surplus || same_bias))
+        return learning_absent;
+    return (struct learning){NAN, same_surplus ? far.surplus : 0, same_bias ? far.bias2 : 0};
+}
+
+static struct outlook outlook_of(struct theory *theory, const struct position *position) {
+    move_to_d(theory, position);
+    struct scaling scaling;
+    struct kernel kernel;
+    if (!find_scaling(theory, position, &scaling, &kernel))
+        return (struct outlook){REGIME_INCONCLUSIVE, NAN, learning_absent};
+    struct basis *own = model_kernel_uses_n(theory->model) ? basis_new(theory, position, &kernel, 1) : NULL;
+    const struct decay decay = basis_decay(own ? own : theory_basis(theory, position));
+    basis_free(own);
+    struct outlook outlook = regime_outlook(&decay, &scaling);
+    if (outlook.regime == REGIME_TEMPERED && isnan(outlook.limit.surplus) && is_exact(theory))
+        outlook.limit = limit_of_equations(theory, position);
+    return outlook;
+}
+
+struct forecast theory_forecast(struct theory *theory, const struct position *position) {
+    struct fit_memo *memo = fit_memo_of(theory, position);
+    if (!memo->has_outlook)
+        memo->outlook = outlook_of(theory, position);
+    memo->has_outlook = true;
+    const struct outlook *outlook = &memo->outlook;
+    const double noise = model_value(theory->model, AXIS_NOISE, position);
+    if (noise == 0)
+        return (struct forecast){REGIME_INCONCLUSIVE, outlook->exponent, NAN};
+    return (struct forecast){outlook->regime, outlook->exponent, learning_excess(&outlook->limit, noise)};
+}
+
+struct estimates theory_estimates_shape(const struct study *study, const struct model *model) {
+    const size_t rows = smaller(quick_rows(model), study->data.train_rows);
+    const bool needed = study->data.source->support == SUPPORT_FILES && rows > 1;
+    return needed ? (struct estimates){model_kernels(model), rows, NULL} : (struct estimates){0};
+}
+
+struct estimates theory_estimates(const struct study *study, const struct model *model) {
+    struct estimates estimates = theory_estimates_shape(study, model);
+    if (estimates.kernels == 0)
+        return estimates;
+    const size_t inner = model_stride(model, AXIS_RIDGE), size = 2 * estimates.rows;
+    struct sample sample = data_train(&study->data, study->data.summary.inputs, 0, estimates.rows);
+    estimates.values = allocate_doubles(estimates.kernels * size, "the samples' spectra");
+    for (size_t i = 0; i < estimates.kernels; i++) {
+        const struct position position = model_position(model, i / inner * model_stride(model, AXIS_N) + i % inner);
+        const struct kernel kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
+        sampled_decompose(&kernel, &sample, estimates.values + i * size);
+    }
+    sample_clear(&sample);
+    return estimates;
+}
