@@ -47,9 +47,10 @@ libtempered_a_SOURCES = \
     src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/machine.c src/sweep/machine.h src/sweep/message.h \
     src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c \
     src/sweep/sweep.h \
-    analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.h analysis/curve_file.c \
-    analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c analysis/decompose.h \
-    analysis/ending.c analysis/ending.h analysis/verdict.c analysis/verdict.h
+    analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.c analysis/curve.h \
+    analysis/curve_file.c analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c \
+    analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h \
+    analysis/verdict.c analysis/verdict.h
 
 # One source, compiled once for each instruction set. src/kernels/select.c chooses at run time.
 vector_sources = \

@@ -8,14 +8,25 @@
 /** Arrays of values have a row of trials for each n, and NaN for what is absent. */
 struct curve {
     size_t points, trials;
-    const double *n; /**< ascending */
-    double noise;    /**< NaN if it is not known */
-    /** The excess that the noise adds. Where the excess is not split, all of it. */
-    const double *noisy;
-    const double *clean;     /**< the rest of the excess, or NULL */
-    const double *train_mse; /**< a mean for each n, or NULL */
-    bool clean_left_out;     /**< the labels have noise of their own, so only `noisy` is judged */
-    size_t failed;           /**< how many n have a trial that failed; their rows are absent */
+    double *n;           /**< ascending */
+    double noise;        /**< NaN if it is not known */
+    double *noisy;       /**< the excess that the noise adds; where the excess is not split, all of it */
+    double *clean;       /**< the rest of the excess, or NULL */
+    double *train_mse;   /**< or NULL */
+    bool *failed;        /**< for each n */
+    bool clean_left_out; /**< the labels have noise of their own, so only `noisy` is judged */
 };
+
+/** Gives a curve its arrays of values, all absent. */
+void curve_allocate(struct curve *curve, bool clean, bool train_mse);
+
+/** Frees those, and `n`. */
+void curve_clear(struct curve *curve);
+
+/** A fit without an excess has failed, and that empties its n: the mean of the survivors would be biased. */
+void curve_set(struct curve *curve, size_t point, size_t trial, double noisy, double clean, double train_mse);
+
+/** The mean of one of the arrays at a point; NaN if it has no values. */
+double curve_mean(const struct curve *curve, const double *values, size_t point);
 
 #endif

@@ -11,8 +11,9 @@
 #include "data/sheet.h"
 
 /* The first KEYS columns tell curves apart. */
-enum { MODEL, D, NOISE, RIDGE, KEYS, TRIAL = KEYS, N, EXCESS, COLUMNS };
-static const char *const names[] = {"model", "d", "noise", "ridge", "trial", "n", "excess", NULL};
+enum { MODEL, D, NOISE, RIDGE, KEYS, TRIAL = KEYS, N, EXCESS, VARIANCE_NOISE, TRAIN_MSE, COLUMNS };
+static const char *const names[] = {"model", "d",      "noise",          "ridge",     "trial",
+                                    "n",     "excess", "variance_noise", "train_mse", NULL};
 
 #define ABSENT SIZE_MAX
 
@@ -82,7 +83,7 @@ static bool read_file(const char *path, struct file *file, struct error *error) 
         return false;
     if (sheet->rows > CURVE_VALUES_MAX)
         return fail(error, in_file(path), "has %zu rows; the limit is %d", sheet->rows, CURVE_VALUES_MAX);
-    for (size_t column = 0; column < N; column++)
+    for (size_t column = 0; column < COLUMNS; column++)
         if (!sheet_find(sheet, names[column], &file->columns[column]))
             file->columns[column] = ABSENT;
     if (!sheet_check_numbers(sheet, &file->columns[N], 1, error))
@@ -157,28 +158,25 @@ static bool number_trials(const struct file *file, struct group_of_rows *rows, s
     return true;
 }
 
-/* An excess that is missing belongs to a fit that failed, and that empties its n. */
+/* An optional column counts if every fit of the curve has it. */
+static bool is_complete(const struct file *file, const struct group_of_rows *rows, size_t column) {
+    for (const size_t *row = file->order + rows->first; row < file->order + rows->end; row++)
+        if (isnan(number_at(file, *row, column)) && !isnan(number_at(file, *row, EXCESS)))
+            return false;
+    return true;
+}
+
 static void fill(const struct file *file, struct group_of_rows *rows, const size_t *trials) {
     struct curve *curve = &rows->curve;
-    double *values = allocate_doubles(curve->points * curve->trials, "a curve");
-    bool *failed = allocate(curve->points, sizeof *failed);
-    for (size_t at = 0; at < curve->points * curve->trials; at++)
-        values[at] = NAN;
+    const bool split = is_complete(file, rows, VARIANCE_NOISE);
+    curve_allocate(curve, split, is_complete(file, rows, TRAIN_MSE));
     for (size_t i = 0; i < rows->end - rows->first; i++) {
         const size_t row = file->order[rows->first + i];
         const double n = number_at(file, row, N), excess = number_at(file, row, EXCESS);
-        const size_t k =
-            (size_t)((const double *)bsearch(&n, curve->n, curve->points, sizeof n, compare_numbers) - curve->n);
-        values[k * curve->trials + trials[i]] = excess;
-        failed[k] = failed[k] || isnan(excess);
+        const double noisy = split ? number_at(file, row, VARIANCE_NOISE) : excess;
+        const double *at = bsearch(&n, curve->n, curve->points, sizeof n, compare_numbers);
+        curve_set(curve, (size_t)(at - curve->n), trials[i], noisy, excess - noisy, number_at(file, row, TRAIN_MSE));
     }
-    for (size_t k = 0; k < curve->points; k++) {
-        curve->failed += failed[k];
-        for (size_t t = 0; failed[k] && t < curve->trials; t++)
-            values[k * curve->trials + t] = NAN;
-    }
-    curve->noisy = values;
-    free(failed);
 }
 
 static bool gather(const struct file *file, struct group_of_rows *rows, struct error *error) {
@@ -227,8 +225,7 @@ bool each_curve_in_file(const char *path, void (*visit)(void *, const struct cur
                                         text_at(&file, row, RIDGE)};
         if (ok)
             visit(context, &name, &groups[i].curve);
-        free((void *)groups[i].curve.n);
-        free((void *)groups[i].curve.noisy);
+        curve_clear(&groups[i].curve);
     }
     free(groups);
     free(file.order);

@@ -1,5 +1,5 @@
-/* Learning curves from another program: a table with the columns n and excess, and optionally model, d, noise, ridge
- * and trial. */
+/* Learning curves from another program: a table with the columns n and excess, and optionally model, d, noise, ridge,
+ * trial, variance_noise and train_mse. */
 #ifndef TEMPERED_ANALYSIS_CURVE_FILE_H
 #define TEMPERED_ANALYSIS_CURVE_FILE_H
 

@@ -56,6 +56,9 @@ static struct sorted sort_rows(const struct curve *curve, const double *values) 
         sorted.x[sorted.points] = log(curve->n[k]);
         sorted.counts[sorted.points] = count;
         sorted.points += count > 0;
+        if (3 * k < curve->points &&
+            curve_mean(curve, values, k) <= 0) /* it has no logarithm, but is far from the end */
+            sorted.points = 0;
     }
     return sorted;
 }
@@ -143,13 +146,14 @@ static void find_stretches(const double *x, size_t points, struct stretch *stret
     tip = stretch_before(x, late.last, (x[late.last] - x[late.first]) / 2, 2);
     tip.first = larger(tip.first, late.first + 1);
     stretches[SLOPE_EARLY] = stretch_before(x, late.first, x[late.last] - x[late.first], 2);
+    stretches[SLOPE_BOTH] = (struct stretch){stretches[SLOPE_EARLY].first, late.last};
     stretches[SLOPE_LATE] = late;
     stretches[SLOPE_LATE_START] = (struct stretch){late.first, tip.first};
     stretches[SLOPE_TIP] = tip;
 }
 
-/* What turns a normal 95% interval into Student's. */
-static double widening(size_t freedom) { return gsl_cdf_tdist_Pinv(0.975, (double)freedom) / 1.96; }
+/* What turns a normal 90% interval into Student's. */
+static double widening(size_t freedom) { return gsl_cdf_tdist_Pinv(0.95, (double)freedom) / 1.645; }
 
 /* The same numbers serve every curve, so a verdict depends on its own curve alone. */
 static const double *replicate_numbers(bool normal, size_t count) {
@@ -199,6 +203,7 @@ static void measure_replicates(const struct sorted *sorted, const struct stretch
         unexplained -= scatter_of(sorted->x, shifts + b * points, fitted) / REPLICATES;
     const double scatter =
         sqrt(fmax(0, unexplained)) * (ending->trials > 2 ? 1 : widening(larger(fitted.last - fitted.first - 2, 3)));
+    ending->scattered = ending->trials < 3 || 4 * unexplained < 3 * scatter_of(sorted->x, sorted->y, fitted);
     const double *normal = replicate_numbers(true, points);
     double values[MEASURES], replicates[MEASURES][REPLICATES];
     for (size_t b = 0; b < REPLICATES; b++) {
@@ -212,8 +217,8 @@ static void measure_replicates(const struct sorted *sorted, const struct stretch
     measure(sorted->x, sorted->y, stretches, values);
     for (size_t i = 0; i < MEASURES; i++)
         ending->measures[i] = (struct estimate){
-            values[i], fmin(values[i], gsl_stats_select(replicates[i], 1, REPLICATES, REPLICATES / 40 - 1)),
-            fmax(values[i], gsl_stats_select(replicates[i], 1, REPLICATES, REPLICATES - REPLICATES / 40))};
+            values[i], fmin(values[i], gsl_stats_select(replicates[i], 1, REPLICATES, REPLICATES / 20 - 1)),
+            fmax(values[i], gsl_stats_select(replicates[i], 1, REPLICATES, REPLICATES - REPLICATES / 20))};
     free(shifts);
 }
 
@@ -249,7 +254,7 @@ struct ending ending_of(const struct curve *curve, const double *values) {
         ending.first_n = exp(sorted.x[0]);
         ending.last_n = exp(sorted.x[sorted.points - 1]);
     }
-    if (sorted.points < ENDING_POINTS || log10(ending.last_n / ending.first_n) < ENDING_DECADES)
+    if (sorted.points < ENDING_POINTS || ending_decades(&ending) < ENDING_DECADES)
         ending.status = ENDING_SHORT;
     else
         measure_sorted(&sorted, &ending);

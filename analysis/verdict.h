@@ -9,7 +9,7 @@ struct verdict {
     enum regime regime;
     const char *quantity;
     struct estimate limit; /**< NaN if inconclusive */
-    char reason[400];      /**< one line */
+    char reason[320];      /**< one line */
 };
 
 struct verdict verdict_of(const struct curve *curve);

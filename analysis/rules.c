@@ -1,0 +1,172 @@
+#include "analysis/rules.h"
+
+/* A slope times log n is the power of log n that has it. The slowest benign and catastrophic curves go like 1 / log n
+ * and log n, so a curve is level if that power is well within 1. A ridge can make a curve fall more slowly still, so
+ * the bound is tighter unless the fits interpolate. */
+#define LEVEL 0.42
+#define INTERPOLATING_LEVEL 0.6
+#define LEVEL_BOUND 0.85
+
+/* A benign curve falls faster than n^-FALLING, and is not heading for more than FLOOR of its last value. A tempered
+ * interpolator can fall for decades between two peaks of multiple descent, but not STEEPly. */
+#define FALLING 0.15
+#define STEEP 0.3
+#define FLOOR 0.4
+
+/* A catastrophic curve is heading for at least CEILING times its last value, and has passed HARMFUL times the noise's
+ * variance: below that, kernels that are narrow for their n rise for decades whatever their regime. Past DIRE times,
+ * bumps do not count against a rise. */
+#define CEILING 1.6
+#define HARMFUL 0.5
+#define DIRE 1.0
+
+/* A curve of fewer decades than these must be the same all along. */
+#define SHORT_DECADES 1.95
+#define LONG_DECADES 2.9
+
+/* A limit is never known better than this share, as all trials have one test set. */
+#define LEAST_DOUBT 0.03
+
+static double log_n(const struct ending *ending) { return fmax(log(ending->last_n), 7); }
+
+static double level_slope(const struct evidence *evidence) {
+    return (evidence->training == TRAINING_ZERO ? INTERPOLATING_LEVEL : LEVEL) / log_n(&evidence->ending);
+}
+
+static bool is_flat(const struct evidence *evidence, enum measure slope, double slack) {
+    const struct estimate estimate = evidence->ending.measures[slope];
+    return fabs(estimate.value) < slack * level_slope(evidence) &&
+           fmax(-estimate.low, estimate.high) * log_n(&evidence->ending) < slack * LEVEL_BOUND;
+}
+
+static bool is_consistent(const struct ending *ending) {
+    return ending_decades(ending) >= SHORT_DECADES ||
+           ending->measures[SLOPE_EARLY].value / ending->measures[SLOPE_LATE].value > 0.3;
+}
+
+static bool falls_to_zero(const struct evidence *evidence) {
+    const struct estimate *m = evidence->ending.measures, late = m[SLOPE_LATE], tip = m[SLOPE_TIP];
+    const bool long_enough = ending_decades(&evidence->ending) >= LONG_DECADES;
+    const double least = evidence->training == TRAINING_ZERO || !long_enough ? STEEP - 0.05 : FALLING;
+    const bool no_floor =
+        m[AHEAD_BY_LATE].high < FLOOR || m[AHEAD_BY_TIP].high < FLOOR ||
+        (m[AHEAD_BY_LATE].value < FLOOR / 2 && m[AHEAD_BY_TIP].value < FLOOR) ||
+        (late.high < -STEEP && tip.value < -STEEP && m[AHEAD_BY_LATE].value < 0.5 && m[AHEAD_BY_TIP].value < 0.5);
+    const bool after_hump = m[SLOPE_EARLY].low > -late.value / 4;
+    const bool keeps_pace =
+        m[AHEAD_BY_TIP].low < 0.6 * FLOOR || (tip.high < -STEEP && m[SLOPE_EARLY].value < late.value / 4);
+    if (after_hump && long_enough && tip.high < -2 * STEEP && m[SLOPE_LATE_START].high < -1) /* double descent */
+        return true;
+    return late.high < -least && tip.value < late.value / 2 && no_floor && keeps_pace &&
+           is_consistent(&evidence->ending) &&
+           (!after_hump || (late.high < -STEEP && m[SLOPE_LATE_START].value < 0 && m[AHEAD_BY_TIP].high < FLOOR));
+}
+
+bool rules_show_no_floor(const struct ending *ending) {
+    const struct estimate *m = ending->measures;
+    return m[SLOPE_LATE].high < -0.05 && m[SLOPE_TIP].high < 0 &&
+           (m[SLOPE_TIP].high < -2 * STEEP || (m[SLOPE_TIP].value < 0.75 * m[SLOPE_LATE_START].value &&
+                                               m[SLOPE_LATE].value < 0.6 * m[SLOPE_EARLY].value));
+}
+
+/* The more of the noise a ridge leaves unfitted, the less reaches the test points, however slowly that goes. */
+static bool falls_with_ridge(const struct evidence *evidence) {
+    const struct estimate *m = evidence->ending.measures;
+    return evidence->training == TRAINING_CLIMBS && m[SLOPE_LATE].value < 0 && m[SLOPE_TIP].value < 0 &&
+           fmin(m[SLOPE_LATE].high, m[SLOPE_TIP].high) < 0;
+}
+
+static bool keeps_rising(const struct evidence *evidence) {
+    const struct ending *ending = &evidence->ending;
+    const struct estimate *m = ending->measures;
+    const double least = INTERPOLATING_LEVEL / log_n(ending);
+    const bool steadily = m[SLOPE_LATE].low > least && m[SLOPE_TIP].value > m[SLOPE_LATE].value / 3 &&
+                          m[SLOPE_LATE_START].value > 0 && m[AHEAD_BY_LATE].low > CEILING &&
+                          m[AHEAD_BY_TIP].high > CEILING;
+    const bool in_bumps = exp(m[LOG_LEVEL].value) > DIRE * evidence->noise_variance && m[SLOPE_BOTH].low > least &&
+                          m[SLOPE_LATE].value > 1.5 * least && m[SLOPE_TIP].high > 0 &&
+                          m[AHEAD_BY_LATE].value > CEILING && ending_decades(ending) >= LONG_DECADES;
+    return (steadily && is_consistent(ending)) || in_bumps;
+}
+
+/* Level for the late stretch, or all along if that is too scattered to tell, and not turning down from a hump or
+ * picking up speed. */
+static bool stays_level(const struct evidence *evidence) {
+    const struct estimate *m = evidence->ending.measures, tip = m[SLOPE_TIP];
+    const double most = level_slope(evidence), decades = ending_decades(&evidence->ending);
+    const bool turning = tip.low > most || tip.high < -most || fabs(tip.value) > 3 * most;
+    const bool hump = m[SLOPE_LATE_START].low > most / 2 && tip.high < 0;
+    const bool long_enough = evidence->training == TRAINING_ZERO || decades >= LONG_DECADES ||
+                             (decades >= SHORT_DECADES && fabs(m[SLOPE_EARLY].value) < 2 * most);
+    const bool all_along = decades >= LONG_DECADES && is_flat(evidence, SLOPE_BOTH, 0.7) &&
+                           m[SLOPE_LATE].low < most / 2 && m[SLOPE_LATE].high > -most / 2 &&
+                           fabs(m[SLOPE_LATE].value) < 2 * most && fabs(m[SLOPE_EARLY].value) < 2 * most;
+    return (is_flat(evidence, SLOPE_LATE, 1) || all_along) && !turning && !hump && long_enough;
+}
+
+/* Falling onto a floor that it has nearly reached, or that both extrapolations agree on. */
+static bool has_landed(const struct evidence *evidence) {
+    const struct estimate *m = evidence->ending.measures;
+    const bool nearly = is_flat(evidence, SLOPE_TIP, 1.3) && m[SLOPE_EARLY].high < 1.8 * m[SLOPE_LATE].value &&
+                        m[AHEAD_BY_LATE].low > 0.8;
+    const bool agreed = is_flat(evidence, SLOPE_TIP, 2) && m[AHEAD_BY_TIP].low > 0.8 &&
+                        m[SLOPE_LATE_START].high < m[SLOPE_TIP].low &&
+                        m[AHEAD_BY_LATE].low > (evidence->training == TRAINING_ZERO ? 0.6 : 0.85);
+    return (nearly || agreed) && m[SLOPE_TIP].low < 0 && m[SLOPE_LATE_START].value < 0 &&
+           ending_decades(&evidence->ending) >= SHORT_DECADES;
+}
+
+/* The slowest approach that is allowed for is like 1 / log n, which has its slope times log n still to go. */
+static struct estimate level_limit(const struct ending *ending, enum measure flat) {
+    const struct estimate *m = ending->measures, level = m[LOG_LEVEL], slope = m[flat];
+    const double drift = slope.value * log_n(ending), ahead = log(m[AHEAD_BY_LATE].value);
+    const double likely = ahead * drift > 0 && fabs(ahead) < fabs(drift) ? ahead : drift / 2;
+    return (struct estimate){exp(level.value + likely),
+                             exp(level.low + 1.3 * fmin(0, slope.low) * log_n(ending) - LEAST_DOUBT),
+                             exp(level.high + 1.3 * fmax(0, slope.high) * log_n(ending) + LEAST_DOUBT)};
+}
+
+static struct ruling open_question(const char *verb, const char *remark) {
+    return (struct ruling){REGIME_INCONCLUSIVE, {NAN, NAN, NAN}, verb, remark};
+}
+
+static struct ruling no_rule(const struct estimate *m) {
+    const struct estimate late = m[SLOPE_LATE], tip = m[SLOPE_TIP], start = m[SLOPE_LATE_START];
+    if ((start.low > 0 && tip.high < 0) || (start.high < 0 && tip.low > 0))
+        return open_question("turns", "");
+    if (late.high < 0 || late.low > 0)
+        return open_question(late.high < 0 ? "falls" : "rises", " but may level off");
+    return open_question("has no clear trend", "");
+}
+
+struct ruling rules_apply(const struct evidence *evidence) {
+    const struct estimate *m = evidence->ending.measures, level = m[LOG_LEVEL];
+    const bool rises = keeps_rising(evidence), flat = stays_level(evidence), landed = has_landed(evidence);
+    const double floor = fmin(fmax(fmin(m[AHEAD_BY_LATE].high, m[AHEAD_BY_TIP].high), FLOOR / 2), 1);
+    const struct estimate zero = {0, 0, exp(level.high) * floor};
+    if (falls_to_zero(evidence))
+        return (struct ruling){REGIME_BENIGN, zero, "falls steadily", ""};
+    if (falls_with_ridge(evidence))
+        return (struct ruling){REGIME_BENIGN, zero, "falls", " while the training error climbs"};
+    if ((rises || flat || landed) && evidence->training == TRAINING_CLIMBS)
+        return open_question(rises ? "rises" : "is level", " but the training error is still climbing");
+    if (rises && exp(level.value) < HARMFUL * evidence->noise_variance)
+        return open_question("rises", " but is still small beside the noise");
+    if (rises)
+        return (struct ruling){REGIME_CATASTROPHIC, {INFINITY, exp(level.low), INFINITY}, "keeps rising", ""};
+    if (flat || landed)
+        return (struct ruling){REGIME_TEMPERED, level_limit(&evidence->ending, flat ? SLOPE_LATE : SLOPE_TIP),
+                               flat ? "stays level" : "levels off", ""};
+    return no_rule(m);
+}
+
+/* More trials are enough if the curve would have a regime were its estimates exact. */
+const char *rules_remedy(const struct evidence *evidence) {
+    const struct estimate late = evidence->ending.measures[SLOPE_LATE];
+    struct evidence exact = *evidence;
+    for (struct estimate *m = exact.ending.measures; m < exact.ending.measures + MEASURES; m++)
+        m->low = m->high = m->value;
+    if (!evidence->ending.scattered || (late.high - late.low) * log_n(&evidence->ending) < LEVEL)
+        return "larger n";
+    return rules_apply(&exact).regime == REGIME_INCONCLUSIVE ? "larger n and more trials" : "more trials";
+}
