@@ -9,9 +9,9 @@ LDADD = libtempered.a $(vector_libraries) libtempered.a \
 bin_PROGRAMS = tempered
 tempered_SOURCES = \
     src/cli/arguments.c src/cli/axes.c src/cli/axes.h src/cli/choose.c src/cli/choose.h src/cli/cli.h \
-    src/cli/launch.c src/cli/launch.h src/cli/main.c src/cli/plan.c src/cli/progress.c src/cli/progress.h \
-    src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/status.c src/cli/table.c src/cli/table.h \
-    src/cli/theory.c src/cli/verdict.c
+    src/cli/launch.c src/cli/launch.h src/cli/main.c src/cli/plan.c src/cli/plot.c src/cli/progress.c \
+    src/cli/progress.h src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/status.c src/cli/table.c \
+    src/cli/table.h src/cli/theory.c src/cli/verdict.c
 
 noinst_LIBRARIES = libtempered.a $(vector_libraries)
 libtempered_a_SOURCES = \
@@ -50,7 +50,10 @@ libtempered_a_SOURCES = \
     analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.c analysis/curve.h \
     analysis/curve_file.c analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c \
     analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h \
-    analysis/verdict.c analysis/verdict.h
+    analysis/verdict.c analysis/verdict.h \
+    analysis/plot/draw.h analysis/plot/facets.c analysis/plot/facets.h analysis/plot/figure.c \
+    analysis/plot/figure.h analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c \
+    analysis/plot/kinds.h analysis/plot/lines.c analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h
 
 # One source, compiled once for each instruction set. src/kernels/select.c chooses at run time.
 vector_sources = \

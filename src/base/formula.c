@@ -143,6 +143,14 @@ double formula_evaluate(const struct formula *formula, const double *named, cons
     return mupEval(formula->parser);
 }
 
+double formula_constant(const char *text) {
+    struct error ignored;
+    struct formula *formula = formula_new(text, &(struct scope){.names = {NULL}}, "", in_file(NULL), &ignored);
+    const double value = formula ? mupEval(formula->parser) : NAN;
+    formula_free(formula);
+    return value;
+}
+
 bool formula_is_constant(const struct formula *formula) { return formula->count == 0; }
 
 bool formula_uses(const struct formula *formula, const char *name) {

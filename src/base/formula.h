@@ -17,6 +17,9 @@ struct formula *formula_new(const char *text, const struct scope *scope, const c
                             struct error *error);
 void formula_free(struct formula *formula);
 
+/** The value of text such as 1e3 or 3/2; NaN if it is no constant expression. */
+double formula_constant(const char *text);
+
 /** `named` follows scope->names, and x[0] is x1. One thread at a time. */
 double formula_evaluate(const struct formula *formula, const double *named, const double *x);
 

@@ -38,10 +38,8 @@ static double value_at(const struct model *model, size_t axis, struct position p
 
 static bool find_value(const struct model *model, size_t axis, const char *text, struct position *position) {
     const struct setting *setting = &model->axes[axis];
-    struct error ignored;
-    struct formula *constant = formula_new(text, &scope_none, "", in_file(NULL), &ignored);
-    double wanted = constant ? formula_evaluate(constant, NULL, NULL) : NAN, least = INFINITY;
-    formula_free(constant);
+    const double wanted = formula_constant(text);
+    double least = INFINITY;
     if (!isfinite(wanted)) {
         struct value formula = {.text = (char *)text, .formula = setting->values[setting->count - 1].formula};
         return setting_find(setting, &formula, &position->at[axis]);

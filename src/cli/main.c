@@ -20,6 +20,7 @@ static const struct command {
     {"report", "print the bias/variance decomposition", command_report},
     {"verdict", "say benign, tempered or catastrophic", command_verdict},
     {"theory", "predict the risk and the regime from the spectrum", command_theory},
+    {"plot", "draw a figure", command_plot},
     {"replay", "refit one trial, and write its data and predictions", command_replay},
 };
 

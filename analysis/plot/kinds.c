@@ -1,0 +1,282 @@
+#include "analysis/plot/kinds.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/verdict.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum {
+    FACET_D = FACET_AXES + AXIS_D,
+    FACET_N = FACET_AXES + AXIS_N,
+    FACET_NOISE = FACET_AXES + AXIS_NOISE,
+    FACET_RIDGE = FACET_AXES + AXIS_RIDGE
+};
+
+/* A spectrum is drawn up to this multiple of the largest n, and over at most so many decades. */
+#define SPECTRUM_REACH 100.0
+#define SPECTRUM_DECADES 40.0
+
+struct filler {
+    struct figure *figure;
+    const struct model *model;
+    struct theory *theory;
+    size_t trials;
+};
+
+static bool key_of(const struct filler *filler, const struct position *position, size_t except, struct key *key) {
+    return !filler->figure->crowded && facets_key(&filler->figure->facets, filler->model, position, except, key);
+}
+
+static void take_excess(void *context, const struct cell *cell) {
+    const struct filler *filler = context;
+    struct key key;
+    if (!key_of(filler, &cell->position, NO_FACET, &key))
+        return;
+    double *values = allocate_doubles(filler->trials, "a cell's trials");
+    size_t count = 0;
+    for (size_t t = 0; !cell_failed(cell) && t < filler->trials; t++)
+        if (record_has_figures(&cell->records[t]))
+            values[count++] = cell->records[t].excess;
+    gsl_sort(values, 1, count);
+    double quartiles[3];
+    for (size_t i = 0; i < 3; i++)
+        quartiles[i] = count ? gsl_stats_quantile_from_sorted_data(values, 1, count, (double)(i + 1) / 4) : NAN;
+    free(values);
+    const double x = model_value(cell->model, filler->figure->kind->x - FACET_AXES, &cell->position);
+    series_add(figure_series(filler->figure, &key, 0),
+               (struct point){x, quartiles[1], quartiles[0], quartiles[2],
+                              .theory = theory_excess(filler->theory, &cell->position)});
+}
+
+static void take_parts(void *context, const struct cell *cell) {
+    const struct filler *filler = context;
+    struct key key;
+    if (!key_of(filler, &cell->position, NO_FACET, &key))
+        return;
+    const struct learning theory = theory_learning(filler->theory, &cell->position);
+    const double noise = model_value(cell->model, AXIS_NOISE, &cell->position),
+                 n = model_value(cell->model, AXIS_N, &cell->position);
+    const struct {
+        const char *name;
+        double measured, theory;
+    } parts[] = {
+        {"excess", cell->figures.excess, learning_excess(&theory, noise)},
+        {"variance from noise", cell->figures.variance_noise, theory.surplus * noise * noise},
+        {"variance from data", cell->figures.variance_data, theory.surplus * theory.bias2},
+        {"squared bias", cell->figures.bias2, theory.bias2},
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct series *series = figure_series(filler->figure, &key, i + 1);
+        series_add(series, (struct point){n, parts[i].measured, NAN, NAN, .theory = parts[i].theory});
+        if (series)
+            series->name = parts[i].name;
+    }
+}
+
+/* It is that of the whole curve, whichever n are shown. */
+static void take_verdict(void *context, const struct position *position, const struct curve *curve) {
+    const struct filler *filler = context;
+    struct position shown = *position;
+    struct key key;
+    const size_t sizes = filler->model->axes[AXIS_N].count;
+    while (shown.at[AXIS_N] < sizes && !key_of(filler, &shown, NO_FACET, &key))
+        shown.at[AXIS_N]++;
+    struct series *series =
+        shown.at[AXIS_N] < sizes ? figure_series(filler->figure, &key, filler->figure->kind->decomposed) : NULL;
+    if (series) {
+        series->judged = true;
+        series->regime = verdict_of(curve).regime;
+    }
+}
+
+static void take_phase(void *context, const struct position *position, const struct curve *curve) {
+    const struct filler *filler = context;
+    struct figure *figure = filler->figure;
+    struct key key;
+    if (!key_of(filler, position, FACET_N, &key))
+        return;
+    struct point point = {.absent = figure->colouring != COLOUR_PREDICTED};
+    for (size_t i = 0; i < figure->facets.count; i++)
+        if (figure->facets.items[i].role == ROLE_X || figure->facets.items[i].role == ROLE_Y)
+            *(figure->facets.items[i].role == ROLE_X ? &point.x : &point.y) = (double)key.at[i];
+    for (size_t k = 0; k < curve->points; k++)
+        point.absent = point.absent && isnan(curve_mean(curve, curve->noisy, k));
+    if (figure->colouring == COLOUR_PREDICTED) {
+        const struct forecast forecast = theory_forecast(filler->theory, position);
+        point.regime = forecast.regime;
+        point.limit = forecast.limit;
+    } else {
+        const struct verdict verdict = verdict_of(curve);
+        point.regime = verdict.regime;
+        point.limit = verdict.limit.value;
+    }
+    series_add(figure_series(figure, &key, 0), point);
+}
+
+/* Far out, two levels stand for those up to the next two. */
+static struct spectrum list_levels(const struct basis *basis, double reach) {
+    struct spectrum spectrum = {0};
+    struct listed_level level;
+    double modes = 0, index = 0;
+    while (modes < reach && index < reach) {
+        const double pairs = ceil((index + 1) / 100);
+        for (int odd = 0; odd < 2; odd++) {
+            if (!basis_level(basis, index + odd, &level))
+                return spectrum;
+            spectrum_add(&spectrum, (struct mode){exp(level.log_eigenvalue), pairs * level.multiplicity, 0});
+            modes += level.log_eigenvalue > -INFINITY ? pairs * level.multiplicity : 0;
+        }
+        index += 2 * pairs;
+    }
+    return spectrum;
+}
+
+/* Once for each kernel. The dashed line is the power that the theorem goes by, through the last level's middle. */
+static void take_spectrum(void *context, const struct cell *cell) {
+    const struct filler *filler = context;
+    struct key key;
+    if (!key_of(filler, &cell->position, NO_FACET, &key))
+        return;
+    if (!model_kernel_uses_n(cell->model))
+        key.at[FACET_N] = 0;
+    struct series *series = figure_series(filler->figure, &key, 0);
+    if (!series || series->count > 0)
+        return;
+    const struct setting *ns = &cell->model->axes[AXIS_N];
+    struct basis *basis = theory_basis(filler->theory, &cell->position);
+    struct spectrum spectrum = list_levels(basis, SPECTRUM_REACH * ns->values[ns->count - 1].number);
+    spectrum_sort(&spectrum);
+    double before = 0;
+    for (const struct mode *mode = spectrum.modes;
+         mode < spectrum.modes + spectrum.count &&
+         log10(spectrum.modes->eigenvalue / mode->eigenvalue) < SPECTRUM_DECADES;
+         mode++) {
+        series_add(series, (struct point){before + 1, mode->eigenvalue, NAN, NAN, .theory = NAN});
+        before += mode->multiplicity;
+        series_add(series, (struct point){before, mode->eigenvalue, NAN, NAN, .theory = NAN});
+    }
+    spectrum_clear(&spectrum);
+    const struct decay decay = basis_decay(basis);
+    for (size_t i = 0; decay.kind == DECAY_POWER && i < series->count; i++) {
+        const struct point *last = &series->points[series->count - 2];
+        if (series->points[i].x > sqrt(before))
+            series->points[i].theory = last->y * pow(series->points[i].x / sqrt(last->x * before), -decay.exponent);
+    }
+}
+
+#define SAMPLES "training points n"
+
+const struct kind kinds[] = {
+    {"curves", "excess risk against n, with the verdict", SAMPLES, "excess risk", FACET_N, FACET_D, .measured = true,
+     .dashed = "theory", .take_cell = take_excess, .take_curve = take_verdict},
+    {"bias-variance", "its parts against n", SAMPLES, "mean squared error", FACET_N, NO_FACET, .measured = true,
+     .decomposed = true, .dashed = "theory", .take_cell = take_parts, .take_curve = take_verdict},
+    {"noise-profile", "excess risk against the noise", "label noise σ", "excess risk", FACET_NOISE, FACET_N,
+     .linear = true, .measured = true, .dashed = "theory", .take_cell = take_excess},
+    {"ridge-path", "excess risk against the ridge", "ridge", "excess risk", FACET_RIDGE, FACET_N, .measured = true,
+     .dashed = "theory", .take_cell = take_excess},
+    {"phase", "the regime or the limit over two axes", .x = NO_FACET, .series = NO_FACET, .map = true,
+     .take_curve = take_phase},
+    {"spectrum", "the kernel's eigenvalues", "index i", "eigenvalue", NO_FACET, FACET_D, .dashed = "final power law",
+     .take_cell = take_spectrum},
+    {0},
+};
+
+/* The first facet without a role in the order of interest, and a free one if there is any. */
+static struct facet *spare_facet(struct facets *facets, size_t first, bool must_be_free) {
+    size_t order[FACETS_MAX + 1] = {first, FACET_RIDGE}, count = 2;
+    for (size_t i = FACET_AXES + AXIS_PARAMS; i < facets->count; i++)
+        order[count++] = i;
+    order[count++] = FACET_D;
+    order[count++] = FACET_NOISE;
+    order[count++] = FACET_N;
+    for (int pass = 0; pass < 2 - must_be_free; pass++)
+        for (size_t i = 0; i < count + !must_be_free; i++) {
+            struct facet *facet = &facets->items[i < count ? order[i] : FACET_MODEL];
+            if (facet->role == ROLE_PANEL && facet->count > 0 && (facet->free || pass > 0))
+                return facet;
+        }
+    return NULL;
+}
+
+static bool assign(struct facets *facets, const char *name, enum role from, enum role to, struct error *error) {
+    size_t index = 0;
+    if (!facets_find(facets, name, &index, error))
+        return false;
+    if (facets->items[index].role != from)
+        return fail(error, in_file(NULL), "%s already has another use in this figure", name);
+    facets->items[index].role = to;
+    return true;
+}
+
+static bool arrange_map(struct facets *facets, const struct request *request, struct error *error) {
+    facets->items[FACET_N].role = ROLE_IGNORED;
+    if ((request->x && !assign(facets, request->x, ROLE_PANEL, ROLE_X, error)) ||
+        (request->y && !assign(facets, request->y, ROLE_PANEL, ROLE_Y, error)))
+        return false;
+    for (enum role role = ROLE_X; role <= ROLE_Y; role++) {
+        struct facet *facet =
+            (role == ROLE_X ? request->x : request->y) ? NULL : spare_facet(facets, FACET_RIDGE, false);
+        if (facet)
+            facet->role = role;
+    }
+    return true;
+}
+
+static bool arrange_lines(struct facets *facets, const struct request *request, struct error *error) {
+    const struct kind *kind = request->kind;
+    if (kind->x != NO_FACET) {
+        facets->items[kind->x].role = ROLE_X;
+    } else {
+        facets->items[FACET_NOISE].role = facets->items[FACET_RIDGE].role = ROLE_IGNORED;
+        facets->items[FACET_N].role = ROLE_SERIES;
+    }
+    struct facet *series = kind->series == NO_FACET || request->panels ? NULL : spare_facet(facets, kind->series, true);
+    if (series)
+        series->role = ROLE_SERIES;
+    if (!request->panels)
+        return true;
+    for (size_t i = 0; i < facets->count; i++)
+        if (facets->items[i].role == ROLE_PANEL)
+            facets->items[i].role = ROLE_SERIES;
+    char *copy = text_copy(request->panels), *list = strcmp(copy, "none") == 0 ? NULL : copy;
+    bool ok = true;
+    for (char *name = strsep(&list, ","); ok && name; name = strsep(&list, ","))
+        ok = assign(facets, name + strspn(name, " "), ROLE_SERIES, ROLE_PANEL, error);
+    free(copy);
+    return ok;
+}
+
+static bool too_crowded(const struct facets *facets, struct error *error) {
+    error_set(error, in_file(facets->file), "a figure holds %d panels of %d lines; choose fewer with --at", PANELS_MAX,
+              SERIES_MAX);
+    const char *before = " on ";
+    for (const struct facet *facet = facets->items; facet < facets->items + facets->count; facet++)
+        if (facet->free && facet->role <= ROLE_SERIES) {
+            error_append(error, "%s%s", before, facet->name);
+            before = " or ";
+        }
+    return false;
+}
+
+bool figure_fill(struct figure *figure, const struct store *store, const struct request *request, struct error *error) {
+    const struct job *job = store->job;
+    const struct kind *kind = request->kind;
+    *figure = (struct figure){kind, .colouring = request->colouring};
+    bool ok = facets_choose(&figure->facets, job, store->path, request->choices, request->choice_count, error) &&
+              (kind->map ? arrange_map : arrange_lines)(&figure->facets, request, error);
+    for (const struct model *model = job->models; ok && model < job->models + job->model_count; model++) {
+        if (figure->crowded || !facets_want(&figure->facets, model))
+            continue;
+        struct filler filler = {figure, model, job_theory(job, model), job->study.trials};
+        ok = (!kind->take_cell || each_cell(store, model, kind->decomposed, kind->take_cell, &filler, error)) &&
+             (!kind->take_curve || each_curve(store, model, kind->take_curve, &filler, error));
+        theory_free(filler.theory);
+    }
+    figure_sort(figure);
+    return ok && (!figure->crowded || too_crowded(&figure->facets, error));
+}
