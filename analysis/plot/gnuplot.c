@@ -12,15 +12,16 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* Between single quotes gnuplot runs no backticks and expands no macros or escapes. */
+/* gnuplot runs backticks and expands @macros before it reads a string's octal escapes. Single quotes are no shelter, as
+ * the search for macros loses track of them. */
 static void write_quoted(FILE *out, const char *text, size_t length) {
-    fputc('\'', out);
+    fputc('"', out);
     for (size_t i = 0; i < length; i++)
-        if (text[i] == '\'')
-            fputs("'.\"'\".'", out); /* a doubled quote is misread at the start of a string */
+        if (strchr("`@\\\"'#", text[i]))
+            fprintf(out, "\\0%03o", (unsigned)text[i]);
         else
             fputc(iscntrl((unsigned char)text[i]) ? ' ' : text[i], out);
-    fputc('\'', out);
+    fputc('"', out);
 }
 
 void gnuplot_text(FILE *out, const char *text) { write_quoted(out, text, strlen(text)); }
@@ -54,9 +55,9 @@ size_t gnuplot_lines(FILE *out, const char *text, size_t width) {
 
 const struct format *gnuplot_format(const char *path) {
     static const struct format formats[] = {
-        {".svg", "svg", 96, 1.333, 1.2, 1},
+        {".svg", "svg", 96, 1.333, 1.3, 1.3},
         {".png", "pngcairo", 200, 2.083, 2.5, 2.083},
-        {".pdf", "pdfcairo", 1, 0.75, 1.8, 1},
+        {".pdf", "pdfcairo", 1, 0.75, 1.8, 0.8},
     };
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < COUNT_OF(formats); i++)

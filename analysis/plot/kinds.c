@@ -141,7 +141,7 @@ static void take_spectrum(void *context, const struct cell *cell) {
     struct key key;
     if (!key_of(filler, &cell->position, NO_FACET, &key))
         return;
-    if (!model_kernel_uses_n(cell->model))
+    if (!model_kernel_follows_n(cell->model, &cell->position))
         key.at[FACET_N] = 0;
     struct series *series = figure_series(filler->figure, &key, 0);
     if (!series || series->count > 0)
@@ -218,7 +218,7 @@ static bool arrange_map(struct facets *facets, const struct request *request, st
     if ((request->x && !assign(facets, request->x, ROLE_PANEL, ROLE_X, error)) ||
         (request->y && !assign(facets, request->y, ROLE_PANEL, ROLE_Y, error)))
         return false;
-    for (enum role role = ROLE_X; role <= ROLE_Y; role++) {
+    for (enum role role = ROLE_Y; role >= ROLE_X; role--) {
         struct facet *facet =
             (role == ROLE_X ? request->x : request->y) ? NULL : spare_facet(facets, FACET_RIDGE, false);
         if (facet)

@@ -49,7 +49,7 @@ struct style {
 /* Okabe and Ito's colours, each with a marker of its own; for more series than those, the viridis scale. */
 static struct style style_of(const struct styles *styles, const struct series *series) {
     static const struct style few[] = {{0x0072B2, 7}, {0xD55E00, 5}, {0x009E73, 9}, {0xCC79A7, 13},
-                                       {0xE69F00, 6}, {0x56B4E9, 4}, {0x000000, 8}};
+                                       {0xE69F00, 6}, {0x56B4E9, 4}, {0x000000, 12}};
     static const unsigned ramp[] = {0x440154, 0x414487, 0x2A788E, 0x22A884, 0x7AD151, 0xD8E219};
     if (series->name) /* the whole in black, and then its parts */
         return few[(series->key.at[FACET_PART] + COUNT_OF(few) - 2) % COUNT_OF(few)];
@@ -105,14 +105,20 @@ static struct range y_extent(const struct panel *panel, bool logarithmic) {
 
 /* A logarithmic axis spans a decade at least, so that a level curve looks level. Its foot is kept free for marks. */
 static struct range y_range(const struct figure *figure, const struct panel *panel) {
-    struct range range = y_extent(panel, !figure->kind->linear);
+    const struct range range = y_extent(panel, !figure->kind->linear);
+    double foot = 0.06;
+    for (const struct series *series = panel->series; series < panel->series + panel->count; series++)
+        for (size_t i = 0; i < series->count; i++)
+            foot = isnan(series->points[i].y) || (range.logarithmic && series->points[i].y <= 0 && is_shown(series))
+                       ? 0.17
+                       : foot;
     if (range.logarithmic && range.low <= range.high) {
-        const double decades = log10(range.high) - log10(range.low), margin = fmax(0.1 * decades, (1.1 - decades) / 2);
-        return (struct range){fmax(range.low * pow(10, -margin), 1e-305),
-                              fmin(range.high * pow(10, 0.8 * margin), 1e305), true, 0};
+        const double decades = log10(range.high) - log10(range.low), margin = (1.1 - decades) / 2;
+        return (struct range){fmax(range.low * pow(10, -fmax(margin, foot * decades)), 1e-305),
+                              fmin(range.high * pow(10, fmax(margin, 0.06 * decades)), 1e305), true, 0};
     }
     const double high = range.high > 0 ? range.high : 1;
-    return (struct range){-0.07 * high, 1.05 * high, false, 0};
+    return (struct range){-foot * high, 1.05 * high, false, 0};
 }
 
 static struct range x_range(const struct figure *figure, const struct panel *panel) {
@@ -135,10 +141,16 @@ static struct range x_range(const struct figure *figure, const struct panel *pan
     return (struct range){range.low / margin, range.high * margin, true, range.zero};
 }
 
+/* The next of 1, 2 and 5 times a power of ten. */
+static double round_step(double least) {
+    const double power = pow(10, floor(log10(least))), digit = least / power;
+    return power * (digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+}
+
 /* Powers of ten, with 2 and 5 between them on a short axis. */
 static void write_log_tics(FILE *out, const struct range *range) {
     const double decades = log10(range->high) - log10(range->low);
-    const int step = (int)ceil(decades / 7), first = (int)floor(log10(range->low));
+    const int step = decades < 7 ? 1 : (int)round_step(decades / 7), first = (int)floor(log10(range->low));
     const bool plain = decades < 2.3 && range->low > 1e-4 && range->high < 1e5;
     fputs(range->zero > 0 ? "('0' " : "('' ", out);
     fprintf(out, "%g", range->zero > 0 ? range->zero : range->low / 10);
@@ -157,12 +169,6 @@ static void write_log_tics(FILE *out, const struct range *range) {
                 fprintf(out, ", '' %g 1", at);
         }
     fputs(")", out);
-}
-
-/* The next of 1, 2 and 5 times a power of ten. */
-static double round_step(double least) {
-    const double power = pow(10, floor(log10(least))), digit = least / power;
-    return power * (digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
 
 static void write_axis(FILE *out, char axis, const struct range *range, const char *label) {

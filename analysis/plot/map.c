@@ -116,7 +116,7 @@ void map_draw(FILE *out, const struct figure *figure, size_t number) {
         fprintf(out, "%zu %zu %u %g ", x.drawn[(size_t)point->x], y.drawn[(size_t)point->y],
                 point->absent ? 0xFFFFFF : colours[point->regime], has_shade(figure, point) ? point->limit : NAN);
         if (isfinite(point->limit))
-            fprintf(out, "%.2g", point->limit);
+            fprintf(out, "%.*g", x.count > 6 && point->limit < 0.01 ? 1 : 2, point->limit);
         else
             fputs(point->absent ? "×" : isinf(point->limit) ? "∞" : "?", out);
         fprintf(out, " %s\n", point->absent ? "absent" : regime_names[point->regime]);
@@ -133,8 +133,8 @@ void map_draw(FILE *out, const struct figure *figure, size_t number) {
         fprintf(out,
                 ", \\\n    $panel%zu using ($4 > 0 ? $1 : NaN):2:%s:4 with boxxyerror fs solid noborder lc palette",
                 number, box);
-    fprintf(out, ", \\\n    $panel%zu using 1:2:(%s) with labels noenhanced font ',8'\n", number,
-            labelled ? "strcol(5)" : "strcol(6) eq 'absent' ? '×' : ''");
+    fprintf(out, ", \\\n    $panel%zu using 1:2:(%s) with labels noenhanced font ',%d'\n", number,
+            labelled ? "strcol(5)" : "strcol(6) eq 'absent' ? '×' : ''", x.count > 6 ? 7 : 8);
     free(x.drawn);
     free(y.drawn);
 }

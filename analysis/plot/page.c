@@ -16,7 +16,7 @@
 #define LETTER 0.075
 #define KEY_SAMPLE 0.55
 
-enum { TITLE_LETTERS = 40, LABEL_LETTERS = 60 };
+enum { TITLE_LETTERS = 40, LABEL_LETTERS = 60, VERDICTS_NAMED = 8 };
 
 void legend_add(struct legend *legend, char *label, char *style) {
     legend->entries = reserve(legend->entries, &legend->capacity, legend->count + 1, sizeof *legend->entries);
@@ -37,9 +37,9 @@ static void say_verdicts(const struct figure *figure, const struct panel *panel,
             continue;
         error_append(text, "%s%s", before, regime_names[regime]);
         before = "; ";
-        if (counts[regime] < judged && judged > 6)
+        if (counts[regime] < judged && judged > VERDICTS_NAMED)
             error_append(text, " (%zu)", counts[regime]);
-        for (size_t i = 0, said = 0; counts[regime] < judged && judged <= 6 && i < panel->count; i++)
+        for (size_t i = 0, said = 0; counts[regime] < judged && judged <= VERDICTS_NAMED && i < panel->count; i++)
             if (panel->series[i].regime == regime) {
                 char *label = facets_label(&figure->facets, &panel->series[i].key);
                 const char *value = strrchr(label, '='),
@@ -67,7 +67,7 @@ static size_t write_title(FILE *out, const struct figure *figure, const struct p
     if (out) {
         fputs("set label ", out);
         gnuplot_lines(out, heading.message, TITLE_LETTERS - 4);
-        fprintf(out, " at graph 0.5, %.3f center noenhanced font 'sans-serif:Bold,9'\nset label ",
+        fprintf(out, " at graph 0.5, %.3f center noenhanced font 'sans-serif Bold,9'\nset label ",
                 1 + ((double)(below + above) - 0.3) * LINE / PLOT_HEIGHT);
         gnuplot_lines(out, label, TITLE_LETTERS + 4);
         fprintf(out, " at graph 0.5, %.3f center noenhanced font ',8'\n",

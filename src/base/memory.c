@@ -2,11 +2,12 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 #include "base/text.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21 };
 
 static void *checked(void *memory, size_t count, size_t size, const char *label) {
     if (!memory)
@@ -23,6 +24,12 @@ double *allocate_doubles(size_t count, const char *label) {
     if (count < SIZE_MAX / 2 / sizeof(double))
         memory = aligned_alloc(CACHE_LINE, round_up(larger(count, 1) * sizeof(double), CACHE_LINE));
     return checked(memory, count, sizeof(double), label);
+}
+
+void prefer_huge_pages(void *array, size_t bytes) {
+    const size_t skipped = -(uintptr_t)array % HUGE_PAGE;
+    if (bytes > 2 * (size_t)HUGE_PAGE)
+        madvise((char *)array + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 void *reserve(void *array, size_t *capacity, size_t count, size_t size) {

@@ -12,6 +12,9 @@ __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 /** Not zeroed, and aligned for any vector. `label` names the array if memory runs out. */
 __attribute__((returns_nonnull)) double *allocate_doubles(size_t count, const char *label);
 
+/** For a large array that will be written whole, this saves most page faults. */
+void prefer_huge_pages(void *array, size_t bytes);
+
 /** Returns `array`, moved if need be, with room for `count` items; updates `capacity`. */
 __attribute__((returns_nonnull)) void *reserve(void *array, size_t *capacity, size_t count, size_t size);
 

@@ -43,6 +43,65 @@ void random_normal(struct stream stream, size_t row, size_t count, double *out) 
     }
 }
 
+/* A row's bits, read in order. */
+struct words {
+    struct stream stream;
+    size_t row, used;
+    philox4x64_ctr_t bits;
+};
+
+static inline uint32_t next_word(struct words *words) {
+    const size_t at = words->used++ % (2 * (size_t)BLOCK);
+    if (at == 0)
+        words->bits = block_bits(words->stream, words->row, words->used / (2 * (size_t)BLOCK));
+    return (uint32_t)(words->bits.v[at / 2] >> 32 * (at % 2));
+}
+
+static double next_uniform(struct words *words) { return (next_word(words) + 0.5) * 0x1p-32; }
+
+/* Marsaglia and Tsang's ziggurat (2000): layers of equal area under exp(-x^2 / 2), of which the lowest holds the tail.
+ */
+enum { LAYERS = 256 };
+#define TAIL_START 3.6541528853610088
+#define LAYER_AREA 4.92867323399e-3
+
+static const double *layer_edges(void) {
+    static double edges[LAYERS + 1];
+    if (edges[0] > 0)
+        return edges;
+    edges[1] = TAIL_START;
+    for (size_t i = 2; i < LAYERS; i++)
+        edges[i] = sqrt(-2 * log(LAYER_AREA / edges[i - 1] + exp(-edges[i - 1] * edges[i - 1] / 2)));
+    edges[0] = LAYER_AREA / exp(-TAIL_START * TAIL_START / 2);
+    return edges;
+}
+
+/* For a point outside its layer's core. NaN if it is rejected. */
+static double at_the_edge(struct words *words, const double *edges, size_t layer, double x) {
+    if (layer > 0) {
+        const double low = exp(-edges[layer] * edges[layer] / 2), high = exp(-edges[layer + 1] * edges[layer + 1] / 2);
+        return low + next_uniform(words) * (high - low) < exp(-x * x / 2) ? x : NAN;
+    }
+    for (;;) {
+        const double beyond = -log(next_uniform(words)) / TAIL_START;
+        if (-2 * log(next_uniform(words)) > beyond * beyond)
+            return copysign(TAIL_START + beyond, x);
+    }
+}
+
+void random_normal_quickly(struct stream stream, size_t row, size_t count, double *out) {
+    const double *edges = layer_edges();
+    struct words words = {stream, .row = row};
+    for (size_t done = 0; done < count;) {
+        const uint32_t word = next_word(&words), layer = word % LAYERS, place = word / LAYERS;
+        const double x = (place - (0x1p23 - 0.5)) * 0x1p-23 * edges[layer];
+        if (fabs(x) < edges[layer + 1])
+            out[done++] = x;
+        else if (out[done] = at_the_edge(&words, edges, layer, x), !isnan(out[done]))
+            done++;
+    }
+}
+
 /* Marsaglia and Tsang's rejection method (2000) for shape + 1, scaled down to the shape. */
 double random_chi_square(struct stream stream, size_t row, double freedom) {
     const double shape = freedom / 2, centre = shape + 2.0 / 3;

@@ -19,6 +19,9 @@ struct stream {
 void random_uniform(struct stream stream, size_t row, size_t count, double *out);
 void random_normal(struct stream stream, size_t row, size_t count, double *out);
 
+/** Other normal values, of 24 bits, several times faster on long rows. */
+void random_normal_quickly(struct stream stream, size_t row, size_t count, double *out);
+
 /** A row's chi-squared value, for a whole number of degrees of freedom from 1. */
 double random_chi_square(struct stream stream, size_t row, double freedom);
 

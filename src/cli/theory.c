@@ -120,7 +120,7 @@ static void print_cell(struct printer *printer, const struct position *position)
 static void print_levels(const struct printer *printer, const struct position *position, size_t count) {
     const struct model *model = printer->model;
     if (position->at[AXIS_NOISE] || position->at[AXIS_RIDGE] ||
-        (!model_kernel_uses_n(model) && position->at[AXIS_N] + 1 < model->axes[AXIS_N].count))
+        (!model_kernel_follows_n(model, position) && position->at[AXIS_N] + 1 < model->axes[AXIS_N].count))
         return;
     const struct basis *basis = theory_basis(printer->theory, position);
     struct listed_level level;

@@ -13,7 +13,15 @@ extern const struct source source_sphere, source_gaussian, source_cube, source_s
 const struct source *const sources[] = {&source_sphere,   &source_gaussian, &source_cube,
                                         &source_spectrum, &source_table,    NULL};
 
+bool data_open(struct data *data, struct error *error) {
+    data->test = allocate(1, sizeof *data->test);
+    return data->source->open(data, error);
+}
+
 void data_clear(struct data *data) {
+    if (data->test)
+        sample_clear(data->test);
+    free(data->test);
     if (data->state)
         data->source->close(data->state);
     for (size_t i = 0; i < PARAMS_MAX; i++)
@@ -55,6 +63,7 @@ static struct sample draw(const struct data *data, struct stream stream, size_t 
         .y = allocate_doubles(count, "labels"),
         .n = n,
     };
+    prefer_huge_pages(sample.x, count * width * sizeof *sample.x);
     data->source->draw(data, stream, &sample);
     return sample;
 }
@@ -65,6 +74,14 @@ struct sample data_train(const struct data *data, size_t d, size_t trial, size_t
 
 struct sample data_test(const struct data *data, size_t d, size_t n, size_t count) {
     return draw(data, (struct stream){data->seed, PURPOSE_TEST, d, 0}, n, count);
+}
+
+const struct sample *data_whole_test(const struct data *data, size_t d, size_t n) {
+    if (data->test->d != data_width(data, d, n) || (data->source->width && data->test->n != n)) {
+        sample_clear(data->test);
+        *data->test = data_test(data, d, n, data->summary.test_points);
+    }
+    return data->test;
 }
 
 void sample_clear(struct sample *sample) {

@@ -20,13 +20,14 @@ struct data {
     const struct source *source;
     struct setting settings[PARAMS_MAX]; /**< follows source->params */
     uint64_t seed;
-    /* Set by source->open: */
+    /* Set by data_open: */
     struct data_summary summary;
     size_t train_rows; /**< the largest n on offer */
     size_t level_count;
     struct mode *levels; /**< what a spectrum's files hold; stored with the results */
     char *notes;         /**< lines for the user about how files were read, or NULL */
     void *state;
+    struct sample *test; /**< the latest that data_whole_test drew */
 };
 
 /** `count` points as the rows of `x`, and their clean labels. */
@@ -67,6 +68,7 @@ static inline bool source_has_d(const struct source *source) {
     return source->support == SUPPORT_SPHERE || source->support == SUPPORT_SOLID;
 }
 
+bool data_open(struct data *data, struct error *error);
 void data_clear(struct data *data);
 
 /** The size of its files. */
@@ -88,6 +90,9 @@ size_t data_width(const struct data *data, size_t d, size_t n);
 struct sample data_train(const struct data *data, size_t d, size_t trial, size_t count);
 struct sample data_test(const struct data *data, size_t d, size_t n, size_t count);
 void sample_clear(struct sample *sample);
+
+/** All of the test set. It is kept for the next task, and is valid until the next call. */
+const struct sample *data_whole_test(const struct data *data, size_t d, size_t n);
 
 /** Standard normal label noise for a trial: `draws` columns of `count` values each. */
 void data_noise(const struct data *data, size_t d, size_t trial, size_t count, size_t draws, double *out);

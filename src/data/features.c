@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/memory.h"
+#include "base/sums.h"
 #include "data/levels_file.h"
 #include "spectrum/stand_in.h"
 
@@ -115,15 +116,14 @@ static void features_draw(const struct data *data, struct stream stream, struct 
     const struct stream lengths = {stream.seed, PURPOSE_LENGTH, stream.d, stream.trial};
     for (size_t i = 0; i < sample->count; i++) {
         const size_t normal = stream.purpose == PURPOSE_TRAIN ? smaller(block + i, width) : width;
-        double *x = sample->x + i * width, label = 0;
-        random_normal(stream, i, normal, x);
+        double *x = sample->x + i * width;
+        random_normal_quickly(stream, i, normal, x);
         for (size_t k = normal; k < width; k++)
             x[k] = k == normal ? sqrt(random_chi_square(lengths, i, stand_in.block.multiplicity - (double)i)) : 0;
-        for (size_t k = 0; k < width; k++) {
-            label += coefficients[k] * x[k];
+        sample->y[i] = sum_products(coefficients, x, width);
+#pragma omp simd
+        for (size_t k = 0; k < width; k++)
             x[k] *= scales[k];
-        }
-        sample->y[i] = label;
     }
     free(scales);
 }

@@ -243,7 +243,7 @@ bool job_adopt_summary(struct job *job, const struct data_summary *summary, stru
 
 bool job_open_data(struct job *job, struct error *error) {
     struct data *data = &job->study.data;
-    return data->source->open(data, error) && job_adopt_summary(job, &data->summary, error);
+    return data_open(data, error) && job_adopt_summary(job, &data->summary, error);
 }
 
 void job_free(struct job *job) {

@@ -11,6 +11,9 @@
 /* A low-d tile fits the first-level cache. dgemm wants larger ones, which fit the second. */
 enum { LOW_D_ROWS = 64, LOW_D_COLUMNS = 48, HIGH_D_SIDE = 192 };
 
+/* For so few points the kernel values are as cheap as any way around them. */
+enum { FEW_QUERIES = 32 };
+
 /* A difference of squares smaller than this share of them has lost digits, and is recomputed. */
 #define CANCELLED (1.0 / 16)
 
@@ -124,7 +127,22 @@ static struct span part_of(struct span span, size_t offset, size_t most) {
     return (struct span){span.cloud, span.first + offset, smaller(most, span.count - offset)};
 }
 
+/* The products are the values, so they need no tile. The columns are the first of the rows. */
+static void fill_linear(struct span rows, struct span columns, double *out, size_t stride) {
+    const int d = (int)rows.cloud->d, n = (int)columns.count, below = (int)(rows.count - columns.count),
+              ld = (int)stride;
+    const double one = 1, zero = 0, *x = point_of(rows, 0);
+    dsyrk_("L", "T", &n, &d, &one, x, &d, &zero, out, &ld, 1, 1);
+    dgemm_("T", "N", &below, &n, &d, &one, point_of(rows, columns.count), &d, x, &d, &zero, out + n, &ld, 1, 1);
+}
+
 void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, double *out, size_t stride) {
+    if (gram_expands_linearly(gram->kernel, rows.cloud->d) && lower && rows.cloud == columns.cloud &&
+        rows.first <= columns.first && rows.first + rows.count >= columns.first + columns.count) {
+        const size_t above = columns.first - rows.first;
+        fill_linear(part_of(rows, above, rows.count), columns, out + above, stride);
+        return;
+    }
     for (size_t j = 0; j < columns.count; j += gram->tile_columns) {
         const struct span across = part_of(columns, j, gram->tile_columns);
         const size_t top = lower && across.first > rows.first ? across.first - rows.first : 0;
@@ -144,6 +162,24 @@ void gram_diagonal(struct gram *gram, const struct cloud *cloud, double *out) {
     }
 }
 
+/* The linear kernel's sums are queries (basis' weights), which needs no kernel value at all. */
+static void expand_linear(const struct cloud *queries, const struct cloud *basis, const struct expansion *expansion,
+                          size_t share, size_t shares) {
+    const size_t first = expansion->count * share / shares;
+    const int d = (int)basis->d, width = (int)expansion->width, m = (int)queries->count, n = (int)expansion->count,
+              count = (int)(expansion->count * (share + 1) / shares - first), stride = (int)gram_padded(queries->count);
+    const double one = 1, zero = 0;
+    if (count == 0)
+        return;
+    double *primal = allocate_doubles(basis->d * expansion->width, "weights on the inputs");
+    dgemm_("N", "N", &d, &width, &count, &one, basis->points + first * basis->d, &d, expansion->weights + first, &n,
+           &zero, primal, &d, 1, 1);
+    dgemm_("T", "N", &m, &width, &d, &one, queries->points, &d, primal, &d, &zero, expansion->sums, &stride, 1, 1);
+    free(primal);
+}
+
+bool gram_expands_linearly(const struct kernel *kernel, size_t d) { return kernel->type->linear && d > LOW_D_MAX; }
+
 void gram_expand(struct gram *gram, const struct cloud *queries, const struct cloud *basis,
                  const struct expansion *expansions, size_t count, size_t share, size_t shares) {
     const size_t stride = gram_padded(queries->count);
@@ -151,7 +187,10 @@ void gram_expand(struct gram *gram, const struct cloud *queries, const struct cl
     struct span columns = {basis, 0, 0};
     for (const struct expansion *e = expansions; e < expansions + count; e++) {
         memset(e->sums, 0, stride * e->width * sizeof *e->sums);
-        columns.count = larger(columns.count, e->count);
+        if (gram_expands_linearly(gram->kernel, basis->d) && queries->count > FEW_QUERIES)
+            expand_linear(queries, basis, e, share, shares);
+        else
+            columns.count = larger(columns.count, e->count);
     }
     for (size_t i = 0; i < rows.count; i += gram->tile_rows)
         for (size_t j = share * gram->tile_columns; j < columns.count; j += shares * gram->tile_columns) {

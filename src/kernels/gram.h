@@ -41,6 +41,9 @@ size_t gram_padded(size_t count);
 void gram_expand(struct gram *gram, const struct cloud *queries, const struct cloud *basis,
                  const struct expansion *expansions, size_t count, size_t share, size_t shares);
 
+/** Whether gram_expand does without the kernel values. */
+bool gram_expands_linearly(const struct kernel *kernel, size_t d);
+
 /** An estimate for one kernel value on one core. */
 double gram_seconds(const struct kernel *kernel, size_t d);
 

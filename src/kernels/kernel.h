@@ -42,6 +42,7 @@ struct kernel_type {
     const char *help;
     const struct param *params;
     enum geometry geometry;
+    bool linear; /**< it is x.z */
     void (*evaluate)(const struct kernel *kernel, const struct tile *tile);
     struct lift (*lift)(const struct kernel *kernel);
     /** Optional: how many times over a value is rounded and takes its time; 1 if absent. */

@@ -11,6 +11,7 @@ const struct kernel_type VARIANT(kernel_linear) = {
     .help = "x.z",
     .params = (const struct param[]){{0}},
     .geometry = GEOMETRY_DOT,
+    .linear = true,
     .evaluate = evaluate,
     .series = linear_series,
 };

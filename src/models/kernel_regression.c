@@ -112,7 +112,7 @@ static void kernel_run(const struct task *task, const struct group *group, struc
     };
     double *labels = allocate_doubles(n * problem.system.width, "labels");
     problem.system.labels = labels;
-    problem.test = data_test(data, d, n, problem.test.count);
+    problem.test = *data_whole_test(data, d, n);
     for (scoring.trial = task->first_trial; scoring.trial < task->first_trial + task->trials; scoring.trial++) {
         problem.train = data_train(data, d, scoring.trial, n);
         memcpy(labels, problem.train.y, n * sizeof *labels);
@@ -120,7 +120,6 @@ static void kernel_run(const struct task *task, const struct group *group, struc
         scoring.solver->solve(&problem.system, group, (struct receiver){take_solutions, &scoring});
         sample_clear(&problem.train);
     }
-    sample_clear(&problem.test);
     free(labels);
     free(problem.fits);
 }
@@ -148,7 +147,7 @@ static bool check_cell(const struct study *study, const struct model *model, siz
 
 static bool kernel_check(const struct study *study, const struct model *model, struct error *error) {
     if (study->data.source->support == SUPPORT_FEATURES)
-        return strcmp(model->kernel->name, "linear") == 0 ||
+        return model->kernel->linear ||
                fail(error, model->place, "model '%s': a spectrum is that of the linear kernel, so use kernel: linear",
                     model->name);
     return check_cell(study, model, 0, error) && check_cell(study, model, model_cells(model) - 1, error);

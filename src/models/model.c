@@ -54,6 +54,15 @@ bool model_kernel_uses_n(const struct model *model) {
     return false;
 }
 
+bool model_kernel_follows_n(const struct model *model, const struct position *position) {
+    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++) {
+        const struct formula *formula = model->axes[axis].values[position->at[axis]].formula;
+        if (formula && formula_uses(formula, "n"))
+            return true;
+    }
+    return false;
+}
+
 size_t model_kernels(const struct model *model) {
     return model->axes[AXIS_D].count * (model_kernel_uses_n(model) ? model->axes[AXIS_N].count : 1) *
            model_stride(model, AXIS_RIDGE);

@@ -40,7 +40,10 @@ double model_value(const struct model *model, size_t axis, const struct position
 
 /** The kernel of a cell, with its formulas evaluated at any n. */
 struct kernel model_kernel(const struct model *model, const struct position *position, double n);
+
+/** Whether the kernel depends on n: in some cell, or in this one. */
 bool model_kernel_uses_n(const struct model *model);
+bool model_kernel_follows_n(const struct model *model, const struct position *position);
 
 /** How many different kernels its cells have, counting each d. */
 size_t model_kernels(const struct model *model);

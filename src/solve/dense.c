@@ -206,8 +206,10 @@ static struct cost dense_cost(const struct system *system, int ranks) {
         effort.serial += part.serial;
         ridges++;
     }
-    const double values =
-        (double)n * ((double)n / 2 * (kept ? 1 : ridges) + (double)m * (n > PREDICT_AT_ONCE_N ? ridges : 1));
+    const double predicted = gram_expands_linearly(system->kernel, d)
+                                 ? (double)(n + m) * (double)(system->width * system->fit_count)
+                                 : (double)n * (double)m * (n > PREDICT_AT_ONCE_N ? ridges : 1);
+    const double values = (double)n * (double)n / 2 * (kept ? 1 : ridges) + predicted;
     effort.shared += values * gram_seconds(system->kernel, d);
 
     const double share = matrix_share(n, n, block, ranks), thin = matrix_share(n, system->width + PROBES, block, ranks);

@@ -53,10 +53,8 @@ static bool put_training(hid_t file, const struct study *study, size_t d, size_t
 }
 
 static bool put_test(hid_t file, const struct study *study, size_t d, size_t n) {
-    struct sample test = data_test(&study->data, d, n, study->data.summary.test_points);
-    const bool ok = put(file, "x_test", test.count, test.d, test.x) && put(file, "y_test", test.count, 0, test.y);
-    sample_clear(&test);
-    return ok;
+    const struct sample *test = data_whole_test(&study->data, d, n);
+    return put(file, "x_test", test->count, test->d, test->x) && put(file, "y_test", test->count, 0, test->y);
 }
 
 static bool put_predictions(hid_t file, const struct study *study, const struct outcome *outcome, double sigma) {

@@ -126,7 +126,7 @@ struct basis *theory_basis(struct theory *theory, const struct position *positio
     move_to_d(theory, position);
     const struct model *model = theory->model;
     double reach = model_value(model, AXIS_N, position);
-    if (!model_kernel_uses_n(model))
+    if (!model_kernel_follows_n(model, position))
         reach = reach <= NEAR_REACH && is_exact(theory) ? NEAR_REACH : FAR_N;
     struct kernel_memo *memo = &theory->kernels[index_within(theory, position, AXIS_RIDGE)];
     if (!memo->basis || memo->reach != reach) {
@@ -201,7 +201,7 @@ static bool find_scaling(const struct theory *theory, const struct position *pos
 
 static struct learning learning_at_far(struct theory *theory, const struct position *position, double n) {
     struct kernel_memo *memo = &theory->kernels[index_within(theory, position, AXIS_RIDGE)];
-    if (!memo->far || model_kernel_uses_n(theory->model)) {
+    if (!memo->far || model_kernel_follows_n(theory->model, position)) {
         const struct kernel kernel = model_kernel(theory->model, position, n);
         basis_free(memo->far);
         memo->far = basis_new(theory, position, &kernel, FAR_N);
@@ -228,7 +228,8 @@ static struct outlook outlook_of(struct theory *theory, const struct position *p
     struct kernel kernel;
     if (!find_scaling(theory, position, &scaling, &kernel))
         return (struct outlook){REGIME_INCONCLUSIVE, NAN, learning_absent};
-    struct basis *own = model_kernel_uses_n(theory->model) ? basis_new(theory, position, &kernel, 1) : NULL;
+    struct basis *own =
+        model_kernel_follows_n(theory->model, position) ? basis_new(theory, position, &kernel, 1) : NULL;
     const struct decay decay = basis_decay(own ? own : theory_basis(theory, position));
     basis_free(own);
     struct outlook outlook = regime_outlook(&decay, &scaling);
