@@ -92,9 +92,10 @@ print-flags:
 .PHONY: print-flags
 
 jobsdir = $(pkgdatadir)/jobs
-dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml
+dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/power-law.yaml \
+    jobs/conjecture.yaml jobs/tangent.yaml
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/sweep.sbatch
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
-    docs/results-file.md docs/performance.md docs/architecture.md
+    docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg
 EXTRA_DIST = setup tests/cli tests/data tests/bench

@@ -1,9 +1,9 @@
 # The three ways to overfit, in seconds. The labels are pure noise, so all excess risk is fitted noise.
-trials: 16
-data: {source: sphere, target: 0, test_points: 2000}
+trials: 8
+data: {source: sphere, target: 0, test_points: 1000}
 grid:
-  d: 5
-  n: [30, 100, 300, 1000]
+  d: [5, 10]
+  n: {from: 10, to: 1500, count: 10, scale: log}
   noise: 1
 models:
   ridged-gaussian: {method: kernel, kernel: gaussian, ridge: 0.1} # benign: falls to 0

@@ -19,7 +19,7 @@ struct options {
 
 static void check_usage(const struct options *options, struct argp_state *state) {
     if (!options->spectrum == !options->job.path)
-        argp_error(state, "name either a job file or a --spectrum");
+        argp_error(state, "name a file: either a job, or a --spectrum");
     if (options->spectrum && !options->has_n)
         argp_error(state, "--spectrum needs --n");
 }

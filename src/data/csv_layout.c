@@ -130,7 +130,8 @@ static const struct outline *first_full_row(const struct survey *survey) {
 /* 0 for what cannot be the header. A row of the wrong width can, for then the table is refused as ragged. */
 static int header_merit(const struct outline *row, size_t width, char delimiter) {
     const int fit = row->count == width ? 2 : row->count + 1 == width; /* R gives its row names no cell */
-    if (row->count < 2 || (row->data && !row->has_known) || (row->comment && fit < 2) || (delimiter == ' ' && !fit))
+    if (row->count < smaller(width, 2) || (row->data && !row->has_known) || (row->comment && fit < 2) ||
+        (delimiter == ' ' && !fit))
         return 0;
     return 8 * row->has_known + 2 * fit + (row->comment ? 0 : 1);
 }

@@ -13,6 +13,8 @@
  * times, so that a narrow spike there is seen. */
 enum { ORDER = 16, HALVINGS = 44, POLE_PANELS = 16, PANELS_MAX = 200000 };
 
+#define INSET 1e-13
+
 /* The eigenvalues of the recurrence, and Christoffel's formula, which keeps the digits of tiny weights. */
 void gegenbauer_rule(double d, size_t count, double *nodes, double *roots) {
     for (size_t l = 0; l < count; l++) {
@@ -48,25 +50,33 @@ struct expansion {
     void *context;
     gsl_integration_glfixed_table *table;
     size_t levels, panels;
+    double reach[ORDER]; /* weights that extrapolate from the nodes to a panel's start */
     double steps[LEVELS_EXPANDED + 1];
     long double sums[LEVELS_EXPANDED], squares, total;
 };
 
 struct panel {
     double from, to;
-    double cosines[ORDER], weights[ORDER], values[ORDER];
+    double cosines[ORDER], weights[ORDER], values[ORDER + 2];
     double sum, size; /* of the values, and of their magnitudes */
+    double unseen;    /* what a jump between an end and the node nearest to it could add */
 };
 
 static struct panel panel_of(struct expansion *expansion, double from, double to) {
     struct panel panel = {.from = from, .to = to};
-    double angles[ORDER];
+    double angles[ORDER + 2] = {[ORDER] = from + INSET * (to - from), to - INSET * (to - from)};
     for (size_t i = 0; i < ORDER; i++) {
         gsl_integration_glfixed_point(from, to, i, &angles[i], &panel.weights[i], expansion->table);
         const double t = panel.cosines[i] = cos(angles[i]);
         panel.weights[i] *= exp((expansion->d - 2) * (fabs(t) < 0.5 ? 0.5 * log1p(-t * t) : log(sin(angles[i]))));
     }
-    expansion->function(expansion->context, angles, ORDER, panel.values);
+    expansion->function(expansion->context, angles, ORDER + 2, panel.values);
+    for (size_t end = 0; end < 2; end++) {
+        double miss = panel.values[ORDER + end];
+        for (size_t i = 0; i < ORDER; i++)
+            miss -= expansion->reach[i] * panel.values[end ? ORDER - 1 - i : i];
+        panel.unseen += isfinite(miss) ? fabs(miss) * panel.weights[end ? ORDER - 1 : 0] : 0;
+    }
     for (size_t i = 0; i < ORDER; i++) {
         panel.values[i] = panel.weights[i] > 0 ? panel.values[i] : 0;
         panel.sum += panel.weights[i] * panel.values[i];
@@ -101,8 +111,9 @@ static void add_range(struct expansion *expansion, double from, double to, doubl
         const double middle = (whole.from + whole.to) / 2;
         const struct panel left = panel_of(expansion, whole.from, middle),
                            right = panel_of(expansion, middle, whole.to);
-        if (!(fabs(left.sum + right.sum - whole.sum) > 1e-14 * whole.size + 1e-17 * scale) ||
-            whole.to - whole.from < ldexp(to - from, 1 - HALVINGS) || expansion->panels > PANELS_MAX) {
+        const double doubt = fabs(left.sum + right.sum - whole.sum) + 1e-3 * whole.unseen;
+        if (!(doubt > 1e-14 * whole.size + 1e-17 * scale) || whole.to - whole.from < ldexp(to - from, 1 - HALVINGS) ||
+            expansion->panels > PANELS_MAX) {
             add_panel(expansion, &whole);
         } else {
             waiting[count++] = right;
@@ -111,12 +122,24 @@ static void add_range(struct expansion *expansion, double from, double to, doubl
     }
 }
 
+static void set_reach(struct expansion *expansion) {
+    double nodes[ORDER], weight = 0;
+    for (size_t i = 0; i < ORDER; i++)
+        gsl_integration_glfixed_point(0, 1, i, &nodes[i], &weight, expansion->table);
+    for (size_t i = 0; i < ORDER; i++) {
+        expansion->reach[i] = 1;
+        for (size_t k = 0; k < ORDER; k++)
+            expansion->reach[i] *= k == i ? 1 : (INSET - nodes[k]) / (nodes[i] - nodes[k]);
+    }
+}
+
 double gegenbauer_expand(double d, zonal_function *function, void *context, size_t levels, double *coefficients) {
     struct expansion expansion = {d, function, context, gsl_integration_glfixed_table_alloc(ORDER), .levels = levels};
     for (size_t l = 1; l <= levels; l++)
         expansion.steps[l] = gegenbauer_step(d, (double)l);
-    const double reach = (double)levels + 20;
-    const size_t panels = (size_t)(sqrt(reach * (reach + d)) * M_PI / 10) | 1U;
+    set_reach(&expansion);
+    const double top = (double)levels + 20;
+    const size_t panels = (size_t)(sqrt(top * (top + d)) * M_PI / 10) | 1U;
     const double width = M_PI / (double)panels;
     double scale = 0;
     for (size_t k = 0; k < panels; k++)

@@ -1,4 +1,4 @@
-# 10,000 cells of theory, over 20 spectra.
+# 10,000 cells of theory, over 20 spectra. Too large to run.
 data: {source: sphere, target: x1}
 grid:
   d: [3, 4, 5, 7, 10, 15, 20, 30, 50, 100]

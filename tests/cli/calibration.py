@@ -103,7 +103,7 @@ def from_formulas():
     for p in (30, 100, 300):
         peak = 1 / (0.1 + abs(np.log(n / p)))
         yield Case("humps", f"double descent at {p}", BENIGN, 0), peak * np.minimum(1, p / n) * (1 + abs(np.log(n / p)))
-        yield Case("humps", f"hump at {p} on a floor", TEMPERED, 0.2), 0.2 + np.exp(-np.log(n / p) ** 2)
+        yield Case("humps", f"hump at {p} on a floor", TEMPERED, 0.2), 0.2 + np.exp(-(np.log(n / p) ** 2))
     ripple = 1 + 0.15 * np.sin(4 * np.log(n))
     yield Case("multiple descent", "rippled fall", BENIGN, 0), ripple * n**-0.4
     yield Case("multiple descent", "rippled level", TEMPERED, 0.3), ripple * 0.3
@@ -131,7 +131,9 @@ def score_curves(product, seed):
         for known, excess in [*from_theory(product), *from_formulas()]:
             for decades in (3, rng.choice([1.5, 2, 2.5]), rng.choice([3, 4])):
                 start = 10 ** rng.choice([1, 1, 2, 3])
-                chosen = np.flatnonzero((start <= SIZES) & (SIZES <= round(start * 10**decades)))[:: rng.choice([2, 3, 6])]
+                chosen = np.flatnonzero((start <= SIZES) & (SIZES <= round(start * 10**decades)))[
+                    :: rng.choice([2, 3, 6])
+                ]
                 heavy = rng.random() < 0.1
                 trials = rng.choice([16, 64]) if heavy else rng.choice([1, 4, 8, 16, 16, 32])
                 bare = excess.ndim == 1 or rng.random() < 0.5
@@ -141,7 +143,10 @@ def score_curves(product, seed):
                 name = f"{known.name}, {trials} trials, {len(chosen)} n from {start} over {decades} decades"
                 family, limit = ("heavy tails", math.nan) if heavy else (known.family, known.limit)
                 for trial, row in enumerate(values):
-                    writer.writerows([len(cases), 1, trial, n, *value, None, None][:7] for n, value in zip(SIZES[chosen], row, strict=True))
+                    writer.writerows(
+                        [len(cases), 1, trial, n, *value, None, None][:7]
+                        for n, value in zip(SIZES[chosen], row, strict=True)
+                    )
                 cases.append(Case(family, name, known.regime, limit, decades, bare))
     for case, verdict in zip(cases, product.csv("verdict", "curves.csv"), strict=True):
         case.verdict = verdict
@@ -155,7 +160,12 @@ def score_simulations(product, seed):
         "trials": 6,
         "noise_draws": 8,
         "data": {"source": "sphere", "target": "x1 * x2", "test_points": 300},
-        "grid": {"d": [5, 12], "n": {"from": 2, "to": 2000, "count": 13, "scale": "log"}, "noise": [0.1, 1], "ridge": [0, 0.1]},
+        "grid": {
+            "d": [5, 12],
+            "n": {"from": 2, "to": 2000, "count": 13, "scale": "log"},
+            "noise": [0.1, 1],
+            "ridge": [0, 0.1],
+        },
         "models": {
             "laplace": kernel("laplace"),
             "narrow": kernel("laplace", bandwidth=0.3),
@@ -187,7 +197,9 @@ def rates(cases):
     return (
         np.mean([is_definite(case) and case.verdict["measured"] != case.regime for case in cases]),
         np.mean([is_definite(case) for case in cases if case.decades >= 3]),
-        np.mean([case.verdict["limit_low"] <= case.limit <= case.verdict["limit_high"] for case in limited] or [math.nan]),
+        np.mean(
+            [case.verdict["limit_low"] <= case.limit <= case.verdict["limit_high"] for case in limited] or [math.nan]
+        ),
     )
 
 
@@ -197,7 +209,9 @@ def main(seeds):
         cases = [case for seed in seeds for case in score_curves(product, seed) + score_simulations(product, seed)]
     for case in cases:
         if is_definite(case) and case.verdict["measured"] != case.regime:
-            print(f"{case.regime} called {case.verdict['measured']}: {case.name}{', bare' * case.bare}: {case.verdict['reason']}")
+            print(
+                f"{case.regime} called {case.verdict['measured']}: {case.name}{', bare' * case.bare}: {case.verdict['reason']}"
+            )
     print("family             curves  wrong  definite  covered")
     groups = {case.family: [other for other in cases if other.family == case.family] for case in cases}
     groups["excess only"] = [case for case in cases if case.bare]

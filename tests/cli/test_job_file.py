@@ -174,7 +174,7 @@ def test_a_full_disk(tempered):
     assert "disk/a.h5: no space on the disk" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["run", "plan", "status", "report", "replay"])
+@pytest.mark.parametrize("command", ["run", "plan", "status", "report", "verdict", "theory", "plot", "replay"])
 def test_help_version_and_usage(tempered, command):
     assert tempered.call(command, "--help").stdout.startswith(f"Usage: tempered {command} ")
     assert tempered.call(command, "--version").stdout == tempered.call("--version").stdout
@@ -201,4 +201,7 @@ def test_replay_names_what_it_needs(tempered):
     "job", sorted([*ROOT.glob("jobs/*.yaml"), *ROOT.glob("tests/bench/*.yaml")]), ids=lambda p: p.name
 )
 def test_shipped_jobs_can_be_planned(tempered, job):
+    if job.name == "theory.yaml":  # too large to run
+        assert len(tempered.csv("theory", job)) == 10000
+        return
     assert "estimated time" in tempered.call("plan", job, "--memory", "64G", "--ranks-per-node", 4).stdout

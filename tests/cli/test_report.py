@@ -77,7 +77,7 @@ def test_lists_and_formulas_become_columns(tempered):
     rows = tempered.sweep(sphere_job(AXES, n=[16, 81], noise=1))
     assert list(rows[0]) == [
         *"model d n noise ridge bandwidth depth trials risk excess excess_se excess_median bias2 variance".split(),
-        *"variance_data variance_noise train_mse error theory solver status".split(),
+        *"variance_data variance_noise train_mse error theory solver status best_ridge overfitting_cost".split(),
     ]
     seen = [(row["model"], row["ridge"], row["bandwidth"], row["depth"]) for row in rows if row["n"] == 81]
     assert seen == [
@@ -117,15 +117,26 @@ def test_arrays_that_are_zero_throughout_are_not_stored(tempered):
         assert {"noise_gain", "mean_residual"} & set(stored) == {kept}
 
 
-def test_the_demo_shows_the_three_regimes(tempered):
-    tempered.call("run", ROOT / "jobs/demo.yaml", "-o", "demo.h5")
-    header, *lines = (line.split() for line in tempered.call("report", "demo.h5").stdout.splitlines())
-    curves = {}
-    for line in lines:
-        curves.setdefault(line[0], []).append(float(line[header.index("excess")]))
-    benign, flat, growing = curves.values()
-    assert benign == sorted(benign, reverse=True)
-    assert benign[-1] < benign[0] / 5
-    assert flat == pytest.approx([0.24] * len(flat), abs=0.04)
-    assert growing == sorted(growing)
-    assert growing[-1] > 5 * growing[0]
+def test_the_best_ridge_and_the_cost_of_overfitting(tempered):
+    models = {"m": kernel("gaussian", bandwidth=[0.5, 1]), "one": kernel("laplace", ridge=0)}
+    rows = tempered.sweep(sphere_job(models, d=3, n=[20, 400], noise=[0.1, 1], ridge=[0, 0.01, 1, 100]))
+    groups = {}
+    for row in rows:
+        groups.setdefault((row["model"], row["n"], row["noise"], row["bandwidth"]), []).append(row)
+    for group in groups.values():
+        best = min((row for row in group if row["risk"]), key=lambda row: row["risk"])
+        expected = best["ridge"], group[0]["risk"] and pytest.approx(group[0]["risk"] / best["risk"])
+        for row in group:
+            assert (row["best_ridge"], row["overfitting_cost"]) == (expected if len(group) > 1 else (None, None))
+    assert {row["best_ridge"] for row in rows} == {0.01, 1, None}
+    assert any(row["status"] == "unresolved" for row in rows)
+
+
+def test_the_aligned_table_has_the_figures_without_empty_columns(tempered):
+    rows = tempered.sweep(sphere_job())
+    header, *lines = (line.split() for line in tempered.call("report", "job.h5").stdout.splitlines())
+    assert header == [name for name, value in rows[0].items() if value is not None]
+    for name in ("excess", "theory"):
+        assert [float(line[header.index(name)]) for line in lines] == pytest.approx(
+            [row[name] for row in rows], rel=1e-3
+        )

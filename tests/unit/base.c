@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -27,6 +28,40 @@ void test_normal_numbers_have_their_moments(void **state) {
         for (size_t j = 0; j < WIDTH; j++)
             assert_near(products[i][j], i == j ? 1 : 0, 0.03);
     }
+}
+
+/* Each count is within five standard deviations, far into the tails. */
+static void assert_uniform(const double *chances, size_t count) {
+    static const double edges[] = {2e-5, 1e-4, 1e-3, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999, 0.9999, 0.99998};
+    for (size_t k = 0; k < COUNT_OF(edges); k++) {
+        double below = 0;
+        for (size_t i = 0; i < count; i++)
+            below += chances[i] < edges[k];
+        assert_near(below, edges[k] * (double)count, 5 * sqrt(edges[k] * (1 - edges[k]) * (double)count));
+    }
+}
+
+void test_long_rows_and_chi_squares_have_their_distributions(void **state) {
+    (void)state;
+    enum { NORMALS = 4000000, SQUARES = 100000 };
+    static const double freedoms[] = {1, 2, 7, 1000, 1e13};
+    const struct stream stream = {1, PURPOSE_TRAIN, 0, 0};
+    double *values = allocate_doubles(NORMALS, "test"), prefix[1001];
+    random_normal_quickly(stream, 3, NORMALS, values);
+    random_normal_quickly(stream, 3, COUNT_OF(prefix), prefix);
+    assert_memory_equal(values, prefix, sizeof prefix);
+    for (size_t i = 0; i < NORMALS; i++)
+        values[i] = gsl_cdf_ugaussian_P(values[i]);
+    assert_uniform(values, NORMALS);
+    for (const double *freedom = freedoms; freedom < freedoms + COUNT_OF(freedoms); freedom++) {
+        for (size_t i = 0; i < SQUARES; i++) {
+            const double x = random_chi_square(stream, i, *freedom);
+            values[i] =
+                *freedom > 1e9 ? gsl_cdf_gaussian_P(x - *freedom, sqrt(2 * *freedom)) : gsl_cdf_chisq_P(x, *freedom);
+        }
+        assert_uniform(values, SQUARES);
+    }
+    free(values);
 }
 
 void test_choices_are_uniform_and_nested(void **state) {

@@ -7,6 +7,7 @@ int main(void) {
         cmocka_unit_test(test_tiles_agree_with_single_pairs),
         cmocka_unit_test(test_expansions_agree_with_filled_blocks),
         cmocka_unit_test(test_normal_numbers_have_their_moments),
+        cmocka_unit_test(test_long_rows_and_chi_squares_have_their_distributions),
         cmocka_unit_test(test_choices_are_uniform_and_nested),
         cmocka_unit_test(test_numbers_survive_text),
         cmocka_unit_test(test_flat_ranges_reach_their_elements),
