@@ -20,8 +20,10 @@ struct series {
     double last[2];           /**< the last even and odd m with a_m > 0; negative if there is none */
     double cusp;              /**< the power of the distance in the kernel's roughest term; infinite if it has none */
     bool alternates;          /**< even and odd terms follow different curves */
-    /* For `far`: */
-    double params[2];
+    /** Optional: the logarithm of a level's eigenvalue where a formula is quicker than the sum, and otherwise NaN. */
+    double (*shortcut)(const struct series *series, double d, double level);
+    /* For those functions: */
+    double params[3];
     double knots[2][SERIES_KNOTS];
 };
 

@@ -74,6 +74,8 @@ struct learning learning_solve(const struct spectrum *spectrum, double n, double
     double beyond = balance.ridge;
     for (size_t k = balance.pivot; k < spectrum->count; k++)
         beyond += modes[k].multiplicity * modes[k].eigenvalue;
+    if (isnan(beyond))
+        return learning_absent;
     if (beyond == 0) /* n has reached the rank */
         return spectrum->cut_short
                    ? learning_absent

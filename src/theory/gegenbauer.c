@@ -11,7 +11,10 @@
 
 /* A panel has ORDER points, and is halved at most HALVINGS times. Towards either pole the panels shrink POLE_PANELS
  * times, so that a narrow spike there is seen. */
-enum { ORDER = 16, HALVINGS = 44, POLE_PANELS = 16, PANELS_MAX = 200000 };
+enum { ORDER = 16, HALVINGS = 44, POLE_PANELS = 16 };
+
+/* A function that needs more panels than these for its kinks and jumps is too noisy to expand. */
+enum { SPARE_PANELS = 8000 };
 
 #define INSET 1e-13
 
@@ -49,7 +52,7 @@ struct expansion {
     zonal_function *function;
     void *context;
     gsl_integration_glfixed_table *table;
-    size_t levels, panels;
+    size_t levels, panels, most_panels;
     double reach[ORDER]; /* weights that extrapolate from the nodes to a panel's start */
     double steps[LEVELS_EXPANDED + 1];
     long double sums[LEVELS_EXPANDED], squares, total;
@@ -113,7 +116,7 @@ static void add_range(struct expansion *expansion, double from, double to, doubl
                            right = panel_of(expansion, middle, whole.to);
         const double doubt = fabs(left.sum + right.sum - whole.sum) + 1e-3 * whole.unseen;
         if (!(doubt > 1e-14 * whole.size + 1e-17 * scale) || whole.to - whole.from < ldexp(to - from, 1 - HALVINGS) ||
-            expansion->panels > PANELS_MAX) {
+            expansion->panels > expansion->most_panels) {
             add_panel(expansion, &whole);
         } else {
             waiting[count++] = right;
@@ -141,6 +144,7 @@ double gegenbauer_expand(double d, zonal_function *function, void *context, size
     const double top = (double)levels + 20;
     const size_t panels = (size_t)(sqrt(top * (top + d)) * M_PI / 10) | 1U;
     const double width = M_PI / (double)panels;
+    expansion.most_panels = 4 * panels + SPARE_PANELS;
     double scale = 0;
     for (size_t k = 0; k < panels; k++)
         scale += panel_of(&expansion, (double)k * width, (double)(k + 1) * width).size;
@@ -154,5 +158,5 @@ double gegenbauer_expand(double d, zonal_function *function, void *context, size
     gsl_integration_glfixed_table_free(expansion.table);
     for (size_t l = 0; l < levels; l++)
         coefficients[l] = (double)(expansion.sums[l] / expansion.total);
-    return expansion.panels > PANELS_MAX ? NAN : (double)(expansion.squares / expansion.total);
+    return expansion.panels > expansion.most_panels ? NAN : (double)(expansion.squares / expansion.total);
 }

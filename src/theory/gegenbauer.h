@@ -21,7 +21,8 @@ typedef void zonal_function(void *context, const double *angles, size_t count, d
 /** How many levels are worth expanding in: higher ones have more harmonics than any n could learn. */
 size_t gegenbauer_levels(double d);
 
-/** Sets coefficients[l] to the mean of f p_l, and returns the mean of f^2. The function may have kinks and jumps. */
+/** Sets coefficients[l] to the mean of f p_l, and returns the mean of f^2, or NaN. The function may have kinks and
+ * jumps. */
 double gegenbauer_expand(double d, zonal_function *function, void *context, size_t levels, double *coefficients);
 
 /** About the rounding error of a coefficient, for a function of mean square 1. */

@@ -155,6 +155,9 @@ static double log_sum_from_start(const struct terms *terms, double peak_u, doubl
 double harmonics_log_eigenvalue(const struct series *series, double d, double level, bool odd) {
     if (level > series->last[odd])
         return -INFINITY;
+    const double quickly = series->shortcut ? series->shortcut(series, d, level) : NAN;
+    if (!isnan(quickly))
+        return quickly;
     const struct terms terms = {series, d / 2, level, odd};
     const double scouted = isinf(series->last[odd]) ? log_density(&terms, log(SCOUT)) : NAN;
     if (!(log_density(&terms, log(2 * SCOUT)) > scouted))

@@ -30,11 +30,17 @@ struct sphere *sphere_new(const struct kernel *kernel, const struct profile ener
     *sphere = (struct sphere){*kernel, meridian_trace(kernel), reach, .energies = energies};
     if (kernel->type->series)
         kernel->type->series(kernel, &sphere->series);
-    if (sphere->trace > 0 && sphere->trace < FULLY_LEARNT &&
-        (sphere->series.far || meridian_masses(kernel, sphere->masses)))
-        return sphere;
-    free(sphere);
-    return NULL;
+    const bool known = sphere->trace > 0 && sphere->trace < FULLY_LEARNT &&
+                       (sphere->series.far || meridian_masses(kernel, sphere->masses));
+    if (!known && !kernel->type->series) {
+        free(sphere);
+        return NULL;
+    }
+    if (!known) { /* its decay still is */
+        sphere->series.far = NULL;
+        sphere->masses[BEST] = sphere->masses[CHECK] = (struct profile){kernel->d, .rest = NAN};
+    }
+    return sphere;
 }
 
 void sphere_free(struct sphere *sphere) {
