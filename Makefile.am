@@ -53,7 +53,8 @@ libtempered_a_SOURCES = \
     analysis/verdict.c analysis/verdict.h \
     analysis/plot/draw.h analysis/plot/facets.c analysis/plot/facets.h analysis/plot/figure.c \
     analysis/plot/figure.h analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c \
-    analysis/plot/kinds.h analysis/plot/lines.c analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h
+    analysis/plot/kinds.h analysis/plot/lines.c analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h \
+    analysis/plot/range.c analysis/plot/range.h analysis/plot/request.c analysis/plot/request.h
 
 # One source, compiled once for each instruction set. src/kernels/select.c chooses at run time.
 vector_sources = \

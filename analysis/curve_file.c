@@ -75,6 +75,21 @@ static bool check_row(const struct file *file, size_t row, struct error *error) 
     return true;
 }
 
+static bool has_numbers(const struct file *file, size_t column) {
+    for (size_t row = 0; row < file->sheet.rows; row++)
+        if (!isnan(number_at(file, row, column)))
+            return true;
+    return false;
+}
+
+/* A no-break space looks the same, so it must not make another model. */
+static void plain_spaces(char *text) {
+    for (char *at = strstr(text, "\u00A0"); at; at = strstr(at, "\u00A0")) {
+        memmove(at, at + 1, strlen(at));
+        *at = ' ';
+    }
+}
+
 static bool read_file(const char *path, struct file *file, struct error *error) {
     struct sheet *sheet = &file->sheet;
     if (!sheet_read_text(path, names[EXCESS], names, sheet, error) ||
@@ -86,11 +101,13 @@ static bool read_file(const char *path, struct file *file, struct error *error) 
     for (size_t column = 0; column < COLUMNS; column++)
         if (!sheet_find(sheet, names[column], &file->columns[column]))
             file->columns[column] = ABSENT;
-    if (!sheet_check_numbers(sheet, &file->columns[N], 1, error))
+    if (!sheet_check_numbers(sheet, &file->columns[N], 1, error) ||
+        (has_numbers(file, NOISE) && !sheet_check_numbers(sheet, &file->columns[NOISE], 1, error)))
         return false;
     file->order = allocate(sheet->rows, sizeof *file->order);
     for (size_t row = 0; row < sheet->rows; row++) {
         file->order[row] = row;
+        plain_spaces((char *)text_at(file, row, MODEL));
         if (!check_row(file, row, error))
             return false;
     }

@@ -8,6 +8,14 @@
  *  parts of one cell. */
 enum { FACET_MODEL, FACET_AXES, FACET_PART = FACET_AXES + JOB_AXES_MAX, FACETS_MAX };
 
+enum {
+    FACET_D = FACET_AXES + AXIS_D,
+    FACET_N = FACET_AXES + AXIS_N,
+    FACET_NOISE = FACET_AXES + AXIS_NOISE,
+    FACET_RIDGE = FACET_AXES + AXIS_RIDGE,
+    NO_FACET = FACETS_MAX
+};
+
 enum role { ROLE_PANEL, ROLE_SERIES, ROLE_X, ROLE_Y, ROLE_IGNORED };
 
 struct facet {
@@ -38,7 +46,7 @@ void facets_clear(struct facets *facets);
 
 bool facets_find(const struct facets *facets, const char *name, size_t *facet, struct error *error);
 
-/** False if the cell is not chosen on some facet other than `except`, which may be FACETS_MAX. */
+/** False if the cell is not chosen on some facet other than `except`, which may be NO_FACET. */
 bool facets_key(const struct facets *facets, const struct model *model, const struct position *position, size_t except,
                 struct key *key);
 

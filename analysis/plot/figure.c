@@ -1,5 +1,6 @@
 #include "analysis/plot/figure.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -40,6 +41,13 @@ void series_add(struct series *series, struct point point) {
         return;
     series->points = reserve(series->points, &series->capacity, series->count + 1, sizeof point);
     series->points[series->count++] = point;
+}
+
+bool series_is_shown(const struct series *series) {
+    bool shown = !series->name || series->judged;
+    for (size_t i = 0; i < series->count; i++)
+        shown = shown || (series->points[i].y != 0 && !isnan(series->points[i].y));
+    return shown;
 }
 
 /* Both start with their key. */

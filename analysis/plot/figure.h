@@ -46,6 +46,9 @@ struct figure {
 struct series *figure_series(struct figure *figure, const struct key *key, size_t part);
 void series_add(struct series *series, struct point point);
 
+/** A part of the excess that is 0 throughout is not. */
+bool series_is_shown(const struct series *series);
+
 /** Puts panels, series and points in order. */
 void figure_sort(struct figure *figure);
 void figure_clear(struct figure *figure);

@@ -1,4 +1,4 @@
-/* The kinds of figure, and how each is filled from a results file. */
+/* The kinds of figure, and what each takes from a results file. */
 #ifndef TEMPERED_ANALYSIS_PLOT_KINDS_H
 #define TEMPERED_ANALYSIS_PLOT_KINDS_H
 
@@ -6,7 +6,13 @@
 #include "analysis/curves.h"
 #include "analysis/plot/figure.h"
 
-enum { NO_FACET = FACETS_MAX };
+/** The context of a kind's functions. */
+struct filler {
+    struct figure *figure;
+    const struct model *model;
+    struct theory *theory;
+    size_t trials;
+};
 
 struct kind {
     const char *name, *help;
@@ -24,17 +30,5 @@ struct kind {
 
 /** The first is the default. Ends with a NULL name. */
 extern const struct kind kinds[];
-
-/** What the user asks for. Lists of facets are separated by commas, and NULL leaves the choice open. */
-struct request {
-    const struct kind *kind;
-    char **choices;
-    size_t choice_count, capacity;
-    const char *panels, *x, *y;
-    enum colouring colouring;
-};
-
-/** Clear the figure whether or not this succeeds. */
-bool figure_fill(struct figure *figure, const struct store *store, const struct request *request, struct error *error);
 
 #endif

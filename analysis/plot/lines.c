@@ -4,10 +4,11 @@
 
 #include "analysis/plot/draw.h"
 #include "analysis/plot/kinds.h"
+#include "analysis/plot/range.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { LEGEND_SERIES = 10, ABSENT_MARK = 2, NOT_POSITIVE_MARK = 10 };
+enum { LEGEND_SERIES = 20, ABSENT_MARK = 2, NOT_POSITIVE_MARK = 10 };
 
 /* Every series of the figure, in order. */
 struct styles {
@@ -19,20 +20,12 @@ static int compare_series(const void *a, const void *b) {
     return key_compare(&(*(const struct series *const *)a)->key, &(*(const struct series *const *)b)->key);
 }
 
-/* A part of the excess that is 0 throughout says nothing. */
-static bool is_shown(const struct series *series) {
-    bool shown = !series->name || series->judged;
-    for (size_t i = 0; i < series->count; i++)
-        shown = shown || (series->points[i].y != 0 && !isnan(series->points[i].y));
-    return shown;
-}
-
 static struct styles styles_of(const struct figure *figure) {
     struct styles styles = {0, allocate(figure->count * SERIES_MAX, sizeof(const struct series *))};
     size_t total = 0;
     for (const struct panel *panel = figure->panels; panel < figure->panels + figure->count; panel++)
         for (size_t i = 0; i < panel->count; i++)
-            if (is_shown(&panel->series[i]))
+            if (series_is_shown(&panel->series[i]))
                 styles.series[total++] = &panel->series[i];
     qsort(styles.series, total, sizeof(const struct series *), compare_series);
     for (size_t i = 0; i < total; i++)
@@ -58,8 +51,9 @@ static struct style style_of(const struct styles *styles, const struct series *s
         index++;
     if (styles->count <= COUNT_OF(few))
         return few[index];
-    const double at = (double)(index * (COUNT_OF(ramp) - 1)) / (double)(styles->count - 1);
-    const size_t below = smaller((size_t)at, COUNT_OF(ramp) - 2);
+    const size_t steps = COUNT_OF(ramp) - 1;
+    const double at = (double)(index * steps) / (double)(styles->count - 1);
+    const size_t below = smaller((size_t)at, steps - 1);
     struct style style = {0, few[0].marker};
     for (unsigned shift = 0; shift < 24; shift += 8) {
         const double from = ramp[below] >> shift & 255U, to = ramp[below + 1] >> shift & 255U;
@@ -72,113 +66,6 @@ static char *line_style(const struct figure *figure, struct style style) {
     if (!figure->kind->measured)
         return text_format("lines lw 1.5 lc rgb '#%06X'", style.colour);
     return text_format("linespoints lw 1.5 pt %d ps 0.55 * marks lc rgb '#%06X'", style.marker, style.colour);
-}
-
-struct range {
-    double low, high;
-    bool logarithmic;
-    double zero; /* where 0 stands on a logarithmic x axis, or 0 */
-};
-
-static void include(struct range *range, double value) {
-    if (isfinite(value) && (value > 0 || !range->logarithmic)) {
-        range->low = fmin(range->low, value);
-        range->high = fmax(range->high, value);
-    }
-}
-
-/* The theory may stretch the axis beyond the measurements, but not squash them. */
-static struct range y_extent(const struct panel *panel, bool logarithmic) {
-    struct range range = {INFINITY, -INFINITY, logarithmic, 0}, theory = range;
-    for (const struct series *series = panel->series; series < panel->series + panel->count; series++)
-        for (const struct point *point = series->points; point < series->points + series->count; point++) {
-            include(&range, point->y);
-            include(&range, point->low);
-            include(&range, point->high);
-            include(&theory, point->theory);
-        }
-    if (range.low > range.high)
-        return theory;
-    return (struct range){fmin(range.low, fmax(theory.low, range.low / 10)),
-                          fmax(range.high, fmin(theory.high, range.high * 3)), logarithmic, 0};
-}
-
-/* A logarithmic axis spans a decade at least, so that a level curve looks level. Its foot is kept free for marks. */
-static struct range y_range(const struct figure *figure, const struct panel *panel) {
-    const struct range range = y_extent(panel, !figure->kind->linear);
-    double foot = 0.06;
-    for (const struct series *series = panel->series; series < panel->series + panel->count; series++)
-        for (size_t i = 0; i < series->count; i++)
-            foot = isnan(series->points[i].y) || (range.logarithmic && series->points[i].y <= 0 && is_shown(series))
-                       ? 0.17
-                       : foot;
-    if (range.logarithmic && range.low <= range.high) {
-        const double decades = log10(range.high) - log10(range.low), margin = (1.1 - decades) / 2;
-        return (struct range){fmax(range.low * pow(10, -fmax(margin, foot * decades)), 1e-305),
-                              fmin(range.high * pow(10, fmax(margin, 0.06 * decades)), 1e305), true, 0};
-    }
-    const double high = range.high > 0 ? range.high : 1;
-    return (struct range){-foot * high, 1.05 * high, false, 0};
-}
-
-static struct range x_range(const struct figure *figure, const struct panel *panel) {
-    struct range range = {INFINITY, -INFINITY, !figure->kind->linear, 0};
-    bool zero = false;
-    for (const struct series *series = panel->series; series < panel->series + panel->count; series++)
-        for (size_t i = 0; i < series->count; i++) {
-            include(&range, series->points[i].x);
-            zero = zero || series->points[i].x == 0;
-        }
-    if (range.low > range.high)
-        range.low = range.high = 1;
-    if (!range.logarithmic) {
-        const double margin = range.high > range.low ? (range.high - range.low) / 25 : fmax(range.high, 1) / 2;
-        return (struct range){range.low - margin, range.high + margin, false, 0};
-    }
-    if (zero)
-        range.low = range.zero = pow(10, floor(log10(range.low)) - ceil(fmax(log10(range.high / range.low), 1) / 4));
-    const double margin = range.high > range.low ? pow(range.high / range.low, 0.04) : 3;
-    return (struct range){range.low / margin, range.high * margin, true, range.zero};
-}
-
-/* The next of 1, 2 and 5 times a power of ten. */
-static double round_step(double least) {
-    const double power = pow(10, floor(log10(least))), digit = least / power;
-    return power * (digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
-}
-
-/* Powers of ten, with 2 and 5 between them on a short axis. */
-static void write_log_tics(FILE *out, const struct range *range) {
-    const double decades = log10(range->high) - log10(range->low);
-    const int step = decades < 7 ? 1 : (int)round_step(decades / 7), first = (int)floor(log10(range->low));
-    const bool plain = decades < 2.3 && range->low > 1e-4 && range->high < 1e5;
-    fputs(range->zero > 0 ? "('0' " : "('' ", out);
-    fprintf(out, "%g", range->zero > 0 ? range->zero : range->low / 10);
-    for (int power = first; power <= log10(range->high); power++)
-        for (int digit = 1; digit < (decades < 6 ? 10 : 2); digit++) {
-            const double at = digit * pow(10, power);
-            const bool labelled = digit == 1 ? power % step == 0 : decades < 2.3 && (digit == 2 || digit == 5);
-            if (at < range->low || at > range->high || (range->zero > 0 && log10(at / range->zero) < step - 0.01) ||
-                (!labelled && step > 3))
-                continue;
-            if (labelled && plain)
-                fprintf(out, ", '%g' %g", at, at);
-            else if (labelled && (digit == 1 || decades < 1.5))
-                fprintf(out, ", '%.0d%s10^{%d}' %g", digit > 1 ? digit : 0, digit > 1 ? "·" : "", power, at);
-            else
-                fprintf(out, ", '' %g 1", at);
-        }
-    fputs(")", out);
-}
-
-static void write_axis(FILE *out, char axis, const struct range *range, const char *label) {
-    fprintf(out, "%sset logscale %c; set %crange [%.6g:%.6g]; set %clabel '%s'\nset %ctics ",
-            range->logarithmic ? "" : "un", axis, axis, range->low, range->high, axis, label, axis);
-    if (range->logarithmic)
-        write_log_tics(out, range);
-    else
-        fprintf(out, "%g", round_step((range->high - range->low) / 6));
-    fputc('\n', out);
 }
 
 /* A blank row breaks the lines, which is done after ridge 0. */
@@ -231,15 +118,15 @@ static void write_plots(FILE *out, const struct figure *figure, const char *bloc
 
 void lines_draw(FILE *out, const struct figure *figure, size_t number) {
     const struct panel *panel = &figure->panels[number - 1];
-    const struct range x = x_range(figure, panel), y = y_range(figure, panel);
+    const struct range x = range_of_x(figure, panel), y = range_of_y(figure, panel);
     const struct styles styles = styles_of(figure);
     size_t points = 0;
     for (size_t i = 0; i < panel->count; i++) {
         write_data(out, number, i, &panel->series[i], &x);
         points += panel->series[i].count;
     }
-    write_axis(out, 'x', &x, figure->kind->x_label);
-    write_axis(out, 'y', &y, figure->kind->y_label);
+    range_write(out, 'x', &x, figure->kind->x_label);
+    range_write(out, 'y', &y, figure->kind->y_label);
     if (points == 0)
         fputs("set label 'absent' at graph 0.5, 0.5 center\n", out);
     fputs("plot NaN", out);
@@ -247,7 +134,7 @@ void lines_draw(FILE *out, const struct figure *figure, size_t number) {
         const struct series *series = &panel->series[i];
         char block[64];
         snprintf(block, sizeof block, "$panel%zu_%zu", number, i + 1);
-        if (series->count > 0 && is_shown(series))
+        if (series->count > 0 && series_is_shown(series))
             write_plots(out, figure, block, series, style_of(&styles, series), &y, 0.03 + 0.025 * (double)(marked % 4));
         marked += (content_of(series, &y) & (HAS_ABSENT | HAS_NOT_POSITIVE)) != 0;
     }
@@ -258,7 +145,7 @@ void lines_draw(FILE *out, const struct figure *figure, size_t number) {
 struct legend lines_legend(const struct figure *figure) {
     const struct styles styles = styles_of(figure);
     struct legend legend = {0};
-    const size_t listed = smaller(styles.count, LEGEND_SERIES * (styles.count > 2 * (size_t)LEGEND_SERIES ? 1 : 2));
+    const size_t listed = styles.count > LEGEND_SERIES ? LEGEND_SERIES / 2 : styles.count;
     for (size_t k = 0; k < listed; k++) {
         const struct series *series = styles.series[listed > 1 ? k * (styles.count - 1) / (listed - 1) : 0];
         char *label = series->name ? text_copy(series->name) : facets_label(&figure->facets, &series->key);
@@ -271,9 +158,9 @@ struct legend lines_legend(const struct figure *figure) {
     free(styles.series);
     unsigned content = 0;
     for (const struct panel *panel = figure->panels; panel < figure->panels + figure->count; panel++) {
-        const struct range y = y_range(figure, panel);
+        const struct range y = range_of_y(figure, panel);
         for (size_t i = 0; i < panel->count; i++)
-            content |= is_shown(&panel->series[i]) ? content_of(&panel->series[i], &y) : 0;
+            content |= series_is_shown(&panel->series[i]) ? content_of(&panel->series[i], &y) : 0;
     }
     if (content & HAS_BAND)
         legend_add(&legend, text_copy("quartiles"), text_copy("boxes fs solid 0.25 noborder lc rgb '#555555'"));

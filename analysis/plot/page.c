@@ -23,6 +23,21 @@ void legend_add(struct legend *legend, char *label, char *style) {
     legend->entries[legend->count++] = (struct entry){label, style};
 }
 
+static void name_series(const struct figure *figure, const struct panel *panel, enum regime regime,
+                        struct error *text) {
+    bool first = true;
+    for (const struct series *series = panel->series; series < panel->series + panel->count; series++)
+        if (series->regime == regime) {
+            char *label = facets_label(&figure->facets, &series->key);
+            const char *value = strchr(label, '=');
+            error_append(text, "%s%.200s", first ? " (" : ", ",
+                         !first && value && !strchr(label, ',') ? value + 2 : label);
+            first = false;
+            free(label);
+        }
+    error_append(text, ")");
+}
+
 /* "benign (d = 5, 10); inconclusive (d = 15)", or counts where that would be long. */
 static void say_verdicts(const struct figure *figure, const struct panel *panel, struct error *text) {
     size_t counts[REGIMES] = {0}, judged = 0;
@@ -39,15 +54,8 @@ static void say_verdicts(const struct figure *figure, const struct panel *panel,
         before = "; ";
         if (counts[regime] < judged && judged > VERDICTS_NAMED)
             error_append(text, " (%zu)", counts[regime]);
-        for (size_t i = 0, said = 0; counts[regime] < judged && judged <= VERDICTS_NAMED && i < panel->count; i++)
-            if (panel->series[i].regime == regime) {
-                char *label = facets_label(&figure->facets, &panel->series[i].key);
-                const char *value = strrchr(label, '='),
-                           *shown = said && value && !strchr(label, ',') ? value + 2 : label;
-                error_append(text, "%s%.200s%s", said ? ", " : " (", shown, said + 1 == counts[regime] ? ")" : "");
-                said++;
-                free(label);
-            }
+        else if (counts[regime] < judged)
+            name_series(figure, panel, regime, text);
     }
 }
 

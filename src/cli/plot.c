@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/plot/kinds.h"
 #include "analysis/plot/page.h"
+#include "analysis/plot/request.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/cli.h"
@@ -66,18 +66,32 @@ static void check_usage(const struct options *options, struct argp_state *state)
                    request->kind->name);
 }
 
+/* Where an option's text is kept as it is, or NULL. */
+static const char **text_option(struct options *options, int key) {
+    switch (key) {
+    case 'o':
+        return &options->output;
+    case OPTION_SCRIPT:
+        return &options->script;
+    case OPTION_TITLE:
+        return &options->title;
+    case OPTION_PANELS:
+        return &options->request.panels;
+    case OPTION_X:
+        return &options->request.x;
+    case OPTION_Y:
+        return &options->request.y;
+    default:
+        return NULL;
+    }
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     static const char *const colourings[] = {
         [COLOUR_MEASURED] = "measured", [COLOUR_LIMIT] = "limit", [COLOUR_PREDICTED] = "predicted"};
     struct options *options = state->input;
     struct request *request = &options->request;
-    const char **text = key == 'o'             ? &options->output
-                        : key == OPTION_SCRIPT ? &options->script
-                        : key == OPTION_TITLE  ? &options->title
-                        : key == OPTION_PANELS ? &request->panels
-                        : key == OPTION_X      ? &request->x
-                        : key == OPTION_Y      ? &request->y
-                                               : NULL;
+    const char **text = text_option(options, key);
     if (key >= OPTION_AXIS && key <= OPTION_MODEL)
         add_choice(request,
                    text_format("%s=%s", key == OPTION_MODEL ? "model" : grid_params[key - OPTION_AXIS].name, argument));

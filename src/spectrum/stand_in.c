@@ -81,12 +81,13 @@ static size_t without_zeros(const struct recipe *recipe, const struct spectrum *
     count = fmin(round(count), kept);
     if (!recipe->eigenvalue || kept - count > 1e7)
         return (size_t)(recipe->eigenvalue ? kept : count);
-    for (; kept > count; kept--) {
-        const struct mode mode = recipe_at(recipe, kept);
+    size_t last = (size_t)kept;
+    for (; last > (size_t)count; last--) {
+        const struct mode mode = recipe_at(recipe, (double)last);
         if (mode.eigenvalue > 0 || mode.energy > 0)
             break;
     }
-    return (size_t)kept;
+    return last;
 }
 
 struct stand_in stand_in_for(const struct recipe *recipe, size_t n) {

@@ -209,9 +209,7 @@ def main(seeds):
         cases = [case for seed in seeds for case in score_curves(product, seed) + score_simulations(product, seed)]
     for case in cases:
         if is_definite(case) and case.verdict["measured"] != case.regime:
-            print(
-                f"{case.regime} called {case.verdict['measured']}: {case.name}{', bare' * case.bare}: {case.verdict['reason']}"
-            )
+            print(case.regime, "called", case.verdict["measured"], "excess only" * case.bare, f"({case.name})")
     print("family             curves  wrong  definite  covered")
     groups = {case.family: [other for other in cases if other.family == case.family] for case in cases}
     groups["excess only"] = [case for case in cases if case.bare]

@@ -15,6 +15,9 @@ def test_the_readme_job_can_be_read_as_the_manual_says(tempered, monkeypatch):
     (job,) = blocks("README.md", "yaml")
     (code,) = blocks("docs/results-file.md", "python")
     rows = tempered.sweep(job)
+    for command in re.findall(r"^build/tempered ([^#\n]*)", blocks("README.md", "sh")[1], re.MULTILINE):
+        tempered.call(*command.split())
+    assert tempered.files()["job.pdf"].startswith(b"%PDF")
     monkeypatch.chdir(tempered.folder)
     names = {}
     exec(code, names)
@@ -26,6 +29,7 @@ def test_the_readme_job_can_be_read_as_the_manual_says(tempered, monkeypatch):
 def test_the_jobs_of_the_manual_can_be_planned(tempered):
     table = np.random.default_rng(0).random((442, 3))
     np.savetxt(tempered.folder / "diabetes.csv", table, delimiter=",", header="a,b,target", comments="")
-    synthetic, from_table = blocks("docs/job-file.md", "yaml")
+    synthetic, from_spectrum, from_table = blocks("docs/job-file.md", "yaml")
     assert "cells           594\n" in tempered.call("plan", tempered.write(synthetic)).stdout
+    assert "cells           3\n" in tempered.call("plan", tempered.write(from_spectrum)).stdout
     assert "cells           12\n" in tempered.call("plan", tempered.write(from_table)).stdout

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import xarray
-from product import ROOT, kernel, sphere_job
+from product import kernel, sphere_job
 
 
 def test_decomposition_agrees_with_one_made_from_replays(tempered):

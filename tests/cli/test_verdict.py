@@ -173,7 +173,8 @@ def test_names_stay_text(tempered):
     csv.writer(text).writerows(
         [("model", "noise", "n", "excess"), *((name, 1, n, 1 / n) for n in SIZES for name in names)]
     )
-    out = tempered.call("verdict", tempered.write(text.getvalue(), "c.csv"), "--csv").stdout
+    tempered.write(text.getvalue().replace("the last", "the\u00a0last", 3), "c.csv")
+    out = tempered.call("verdict", "c.csv", "--csv").stdout
     assert [row["model"] for row in csv.DictReader(io.StringIO(out))] == [names[0], "'" + names[1], *names[2:]]
     assert len(tempered.call("verdict", "c.csv").stdout.splitlines()) == 5
 
@@ -190,6 +191,8 @@ def test_names_stay_text(tempered):
         ("n,excess,trial\n10,1,0\n10,2,0\n", "c.csv:3: has the same n and trial as line 2"),
         ("n,excess,width\n10,1,1\n10,2,2\n20,3,1\n20,4,2\n", "if the column 'width' numbers the trials"),
         ("n,excess,kernel\n10,1,a\n10,2,b\n", "curves must differ in model"),
+        ("n,excess,noise\n10,1,1\n20,1,\n", "c.csv:3: column 3 ('noise') is empty"),
+        ("n,excess\n316,1\n1.778,2\n", "c.csv:3: n is 1.778; write it without a thousands separator"),
         ("", "holds no rows"),
     ],
 )
