@@ -14,6 +14,8 @@ struct curve {
     double *clean;       /**< the rest of the excess, or NULL */
     double *train_mse;   /**< or NULL */
     bool *failed;        /**< for each n */
+    size_t test_points;  /**< 0 for another program's curve, whose training error may be mere rounding */
+    bool unfinished;     /**< more trials are to come */
     bool clean_left_out; /**< the labels have noise of their own, so only `noisy` is judged */
 };
 

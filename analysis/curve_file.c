@@ -9,16 +9,31 @@
 #include "base/text.h"
 #include "data/csv_layout.h"
 #include "data/sheet.h"
+#include "kernels/kernel.h"
 
 /* The first KEYS columns tell curves apart. */
-enum { MODEL, D, NOISE, RIDGE, KEYS, TRIAL = KEYS, N, EXCESS, VARIANCE_NOISE, TRAIN_MSE, COLUMNS };
-static const char *const names[] = {"model", "d",      "noise",          "ridge",     "trial",
-                                    "n",     "excess", "variance_noise", "train_mse", NULL};
+enum {
+    MODEL,
+    D,
+    NOISE,
+    RIDGE,
+    FURTHER,
+    KEYS = CURVE_KEYS_MAX,
+    TRIAL = KEYS,
+    N,
+    EXCESS,
+    VARIANCE_NOISE,
+    TRAIN_MSE,
+    COLUMNS
+};
+
+static const char *const usual_keys[FURTHER] = {"model", "d", "noise", "ridge"};
 
 #define ABSENT SIZE_MAX
 
 struct file {
     struct sheet sheet;
+    const char *names[COLUMNS]; /* NULL for a key that is not in use */
     size_t columns[COLUMNS];
     size_t *order; /* of the rows: by curve, trial and n */
 };
@@ -49,7 +64,7 @@ static int compare_cells(const struct file *file, size_t a, size_t b, size_t col
 static int compare_up_to(const struct file *file, size_t a, size_t b, size_t end) {
     int order = 0;
     for (size_t column = 0; order == 0 && column < end; column++)
-        order = compare_cells(file, a, b, column);
+        order = file->columns[column] == ABSENT ? 0 : compare_cells(file, a, b, column);
     return order;
 }
 
@@ -59,19 +74,81 @@ static int compare_rows(const void *a, const void *b, void *file) {
     return order ? order : COMPARE(first, second);
 }
 
+/* After 316, an n of 1.000 is a thousand, unless the file writes some thousands without a separator. */
+static bool has_separator(const struct file *file, size_t row) {
+    const char *text = text_at(file, row, N);
+    bool likely = row > 0 && strlen(text) - strcspn(text, ".,") == 4 && !strpbrk(text_at(file, row - 1, N), ".,") &&
+                  number_at(file, row, N) < number_at(file, row - 1, N);
+    for (size_t other = 0; likely && other < file->sheet.rows; other++)
+        likely = number_at(file, other, N) < 1000;
+    return likely;
+}
+
 static bool check_row(const struct file *file, size_t row, struct error *error) {
     const struct place place = sheet_place(&file->sheet, row);
     const char *excess = text_at(file, row, EXCESS);
-    const double n = number_at(file, row, N);
-    if (n < 1)
-        return fail(error, place, "n must be 1 or more, not %g", n);
-    if (n != floor(n) && strlen(text_at(file, row, N)) - strcspn(text_at(file, row, N), ".,") == 4 && n < 1000)
+    if (number_at(file, row, N) < 1)
+        return fail(error, place, "n must be 1 or more, not %g", number_at(file, row, N));
+    if (has_separator(file, row))
         return fail(error, place, "n is %.40s; write it without a thousands separator", text_at(file, row, N));
     if (number_at(file, row, NOISE) < 0)
         return fail(error, place, "noise must be 0 or more, not %g", number_at(file, row, NOISE));
     if (isnan(number_at(file, row, EXCESS)) && !csv_is_missing(excess))
-        return fail(error, place, "excess is '%.80s', which is not a finite number; leave it empty if the fit failed",
-                    excess);
+        return fail(error, place, "excess is '%.80s', which is not a number; leave it empty if the fit failed", excess);
+    return true;
+}
+
+/* False if there is no room. */
+static bool add_key(struct file *file, const char *name) {
+    for (size_t column = 0; column < COLUMNS; column++)
+        if (file->names[column] && strcasecmp(file->names[column], name) == 0)
+            return true;
+    size_t column = FURTHER;
+    while (column < KEYS && file->names[column])
+        column++;
+    if (column < KEYS)
+        file->names[column] = name;
+    return column < KEYS;
+}
+
+static bool choose_keys(struct file *file, char *by, struct error *error) {
+    for (size_t column = 0; column < FURTHER; column++)
+        file->names[column] = by ? NULL : usual_keys[column];
+    if (!by) {
+        add_key(file, "method");
+        add_key(file, "kernel");
+        for (const struct kernel_type *const *kernel = vector_code()->kernels; *kernel; kernel++)
+            for (const struct param *param = (*kernel)->params; param->name; param++)
+                add_key(file, param->name);
+    }
+    for (const char *name = strsep(&by, ","); name; name = strsep(&by, ",")) {
+        name += strspn(name, " ");
+        for (size_t column = 0; column < FURTHER; column++)
+            file->names[column] = strcasecmp(name, usual_keys[column]) == 0 ? usual_keys[column] : file->names[column];
+        if (!add_key(file, name))
+            return fail(error, in_file(NULL), "--by takes at most %d further columns", KEYS - FURTHER);
+    }
+    return true;
+}
+
+static bool find_columns(const char *path, char *by, struct file *file, struct error *error) {
+    const char *wanted[COLUMNS + 1] = {0};
+    if (!choose_keys(file, by, error))
+        return false;
+    for (size_t column = 0, count = 0; column <= EXCESS; column++)
+        if (file->names[column])
+            wanted[count++] = file->names[column];
+    if (!sheet_read_text(path, file->names[EXCESS], wanted, &file->sheet, error))
+        return false;
+    for (size_t column = COLUMNS; column-- > 0;) {
+        const char *name = file->names[column];
+        if (name && (column == N || column == EXCESS || (by && column < KEYS))) {
+            if (!sheet_require_named(&file->sheet, name, &file->columns[column], error))
+                return false;
+        } else if (!name || !sheet_find(&file->sheet, name, &file->columns[column])) {
+            file->columns[column] = ABSENT;
+        }
+    }
     return true;
 }
 
@@ -90,17 +167,12 @@ static void plain_spaces(char *text) {
     }
 }
 
-static bool read_file(const char *path, struct file *file, struct error *error) {
-    struct sheet *sheet = &file->sheet;
-    if (!sheet_read_text(path, names[EXCESS], names, sheet, error) ||
-        !sheet_require_named(sheet, names[EXCESS], &file->columns[EXCESS], error) ||
-        !sheet_require_named(sheet, names[N], &file->columns[N], error))
+static bool read_file(const char *path, char *by, struct file *file, struct error *error) {
+    const struct sheet *sheet = &file->sheet;
+    if (!find_columns(path, by, file, error))
         return false;
     if (sheet->rows > CURVE_VALUES_MAX)
         return fail(error, in_file(path), "has %zu rows; the limit is %d", sheet->rows, CURVE_VALUES_MAX);
-    for (size_t column = 0; column < COLUMNS; column++)
-        if (!sheet_find(sheet, names[column], &file->columns[column]))
-            file->columns[column] = ABSENT;
     if (!sheet_check_numbers(sheet, &file->columns[N], 1, error) ||
         (has_numbers(file, NOISE) && !sheet_check_numbers(sheet, &file->columns[NOISE], 1, error)))
         return false;
@@ -162,9 +234,9 @@ static bool number_trials(const struct file *file, struct group_of_rows *rows, s
         if (repeated && (named || setting)) {
             error_set(error, sheet_place(&file->sheet, row), "has the same n%s as line %zu; ",
                       named ? " and trial" : "", sheet_place(&file->sheet, before).line);
+            error_append(error, "list the columns that tell curves apart with --by");
             if (setting && !named)
-                error_append(error, "if the column '%.80s' numbers the trials, name it trial; ", setting);
-            error_append(error, "curves must differ in model, d, noise or ridge");
+                error_append(error, ", or if '%.80s' numbers the trials, name it trial", setting);
             return false;
         }
         trials[i] = named      ? trials[i - 1] + (compare_cells(file, before, row, TRIAL) != 0)
@@ -206,7 +278,10 @@ static bool gather(const struct file *file, struct group_of_rows *rows, struct e
         rows->earliest = smaller(rows->earliest, file->order[rows->first + i]);
     }
     rows->curve = (struct curve){keep_distinct(n, count), .n = n, .noise = number_at(file, rows->earliest, NOISE)};
-    bool ok = number_trials(file, rows, trials, error);
+    bool ok =
+        rows->curve.points <= CURVE_POINTS_MAX || fail(error, sheet_place(&file->sheet, rows->earliest),
+                                                       "this curve has more than %d values of n", CURVE_POINTS_MAX);
+    ok = ok && number_trials(file, rows, trials, error);
     if (ok && rows->curve.points * rows->curve.trials > smaller(CURVE_VALUES_MAX, larger(100 * count, 100000)))
         ok = fail(error, sheet_place(&file->sheet, rows->earliest),
                   "this curve has %zu values of n and %zu trials in %zu rows; most trials should share their n",
@@ -217,14 +292,25 @@ static bool gather(const struct file *file, struct group_of_rows *rows, struct e
     return ok;
 }
 
+static struct curve_name name_of(const struct file *file, size_t row) {
+    struct curve_name name = {0};
+    for (size_t column = 0; column < KEYS; column++)
+        if (column < FURTHER || file->columns[column] != ABSENT) {
+            name.columns[name.count] = column < FURTHER ? usual_keys[column] : file->names[column];
+            name.texts[name.count++] = text_at(file, row, column);
+        }
+    return name;
+}
+
 static int compare_groups(const void *a, const void *b) {
     return COMPARE(((const struct group_of_rows *)a)->earliest, ((const struct group_of_rows *)b)->earliest);
 }
 
-bool each_curve_in_file(const char *path, void (*visit)(void *, const struct curve_name *, const struct curve *),
-                        void *context, struct error *error) {
-    struct file file = {0};
-    bool ok = read_file(path, &file, error);
+bool each_curve_in_file(const char *path, char *by,
+                        void (*visit)(void *, const struct curve_name *, const struct curve *), void *context,
+                        struct error *error) {
+    struct file file = {.names = {[TRIAL] = "trial", "n", "excess", "variance_noise", "train_mse"}};
+    bool ok = read_file(path, by, &file, error);
     struct group_of_rows *groups = NULL;
     size_t count = 0, capacity = 0;
     for (size_t first = 0, end = 0; ok && first < file.sheet.rows; first = end) {
@@ -237,9 +323,7 @@ bool each_curve_in_file(const char *path, void (*visit)(void *, const struct cur
     if (ok && groups)
         qsort(groups, count, sizeof *groups, compare_groups);
     for (size_t i = 0; i < count; i++) {
-        const size_t row = groups[i].earliest;
-        const struct curve_name name = {text_at(&file, row, MODEL), text_at(&file, row, D), text_at(&file, row, NOISE),
-                                        text_at(&file, row, RIDGE)};
+        const struct curve_name name = name_of(&file, groups[i].earliest);
         if (ok)
             visit(context, &name, &groups[i].curve);
         curve_clear(&groups[i].curve);

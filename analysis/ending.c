@@ -16,6 +16,9 @@ enum { REPLICATES = 200, SCATTER_POINTS = 6 };
 /* A mean is unstable if it is this far above the median, on average over the late stretch and in logarithms. */
 #define SKEWED 0.25
 
+/* The least width of a stretch, in log n. */
+#define NARROWEST 0.5
+
 /* Points first to last, both included. */
 struct stretch {
     size_t first, last;
@@ -56,9 +59,9 @@ static struct sorted sort_rows(const struct curve *curve, const double *values) 
         sorted.x[sorted.points] = log(curve->n[k]);
         sorted.counts[sorted.points] = count;
         sorted.points += count > 0;
-        if (3 * k < curve->points &&
-            curve_mean(curve, values, k) <= 0) /* it has no logarithm, but is far from the end */
-            sorted.points = 0;
+        if (3 * k < curve->points && curve_mean(curve, values, k) <= 0 &&
+            curve_mean(curve, values, curve->points - 1) > 0)
+            sorted.points = 0; /* it has no logarithm, but is far from the end */
     }
     return sorted;
 }
@@ -81,10 +84,10 @@ static double centre(const struct sorted *sorted, size_t k, const double *weight
     return sum / total;
 }
 
-/* From the point nearest to `width` before the last one, but with at least `least` points. */
+/* From the point nearest to `width` before the last one, but with at least `least` points and half that width. */
 static struct stretch stretch_before(const double *x, size_t last, double width, size_t least) {
     size_t first = last + 1 - least;
-    while (first > 0 && x[last] - (x[first - 1] + x[first]) / 2 < width)
+    while (first > 0 && (x[last] - (x[first - 1] + x[first]) / 2 < width || x[last] - x[first] < width / 2))
         first--;
     return (struct stretch){first, last};
 }
@@ -118,6 +121,37 @@ static double scatter_of(const double *x, const double *y, struct stretch stretc
     }
     const double bend = xxy - xxx * xy / xx, bend_norm = xxxx - xx * xx / (double)count - xxx * xxx / xx;
     return fmax(0, yy - xy * xy / xx - bend * bend / bend_norm) / (double)(count - 3);
+}
+
+/* The same about the best c + a n^-b at one b, which follows a bend onto a floor as a parabola cannot. */
+static double scatter_at_rate(const double *x, const double *y, struct stretch stretch, double rate) {
+    double uu = 0, uv = 0, vv = 0, u1 = 0, v1 = 0;
+    for (size_t k = stretch.first; k <= stretch.last;
+         k++) { /* errors are relative, so the rows are divided by the value */
+        const double u = exp(y[stretch.last] - y[k]), v = u * expm1(rate * (x[stretch.last] - x[k]));
+        uu += u * u;
+        uv += u * v;
+        vv += v * v;
+        u1 += u;
+        v1 += v;
+    }
+    const double explained = u1 * u1 / uu + pow(v1 - u1 * uv / uu, 2) / (vv - uv * uv / uu);
+    const size_t count = stretch.last - stretch.first + 1;
+    return fabs((double)count - explained) / (double)(count - 3);
+}
+
+static double least_scatter(const double *x, const double *y, struct stretch stretch) {
+    double least = INFINITY, best = 0.4;
+    for (int zoom = 0; zoom < 3; zoom++) {
+        const double centre_rate = best;
+        for (int step = -4; step <= 4; step++) {
+            const double rate = centre_rate * exp(0.5 * step / pow(4, zoom)),
+                         scatter = scatter_at_rate(x, y, stretch, rate);
+            best = scatter < least ? rate : best;
+            least = fmin(least, scatter);
+        }
+    }
+    return fmin(least, scatter_of(x, y, stretch));
 }
 
 /* Aitken's extrapolation, from the slopes of two stretches that follow each other and have this mean width. */
@@ -195,15 +229,19 @@ static double *resample(const struct sorted *sorted, const struct ending *ending
 
 static void measure_replicates(const struct sorted *sorted, const struct stretch *stretches, struct ending *ending) {
     const size_t points = sorted->points;
-    const struct stretch late = stretches[SLOPE_LATE],
-                         around = {smaller(late.first, points - smaller(points, SCATTER_POINTS)), late.last};
-    const struct stretch fitted = ending->trials > 2 && late.last - late.first >= 3 ? late : around;
-    double *shifts = resample(sorted, ending), unexplained = scatter_of(sorted->x, sorted->y, fitted);
+    /* Without trials it takes more points to see the scatter, but not from far back. */
+    struct stretch fitted = stretches[SLOPE_LATE];
+    while (fitted.first > 0 && (points - fitted.first < ENDING_POINTS ||
+                                (ending->trials < 3 && points - fitted.first < SCATTER_POINTS &&
+                                 sorted->x[points - 1] - sorted->x[fitted.first - 1] < 3.1 * M_LN10)))
+        fitted.first--;
+    const double total = least_scatter(sorted->x, sorted->y, fitted);
+    double *shifts = resample(sorted, ending), unexplained = total;
     for (size_t b = 0; b < REPLICATES; b++)
         unexplained -= scatter_of(sorted->x, shifts + b * points, fitted) / REPLICATES;
     const double scatter =
         sqrt(fmax(0, unexplained)) * (ending->trials > 2 ? 1 : widening(larger(fitted.last - fitted.first - 2, 3)));
-    ending->scattered = ending->trials < 3 || 4 * unexplained < 3 * scatter_of(sorted->x, sorted->y, fitted);
+    ending->scattered = ending->trials < 3 || 4 * unexplained < 3 * total;
     const double *normal = replicate_numbers(true, points);
     double values[MEASURES], replicates[MEASURES][REPLICATES];
     for (size_t b = 0; b < REPLICATES; b++) {
@@ -226,6 +264,11 @@ static void measure_sorted(struct sorted *sorted, struct ending *ending) {
     struct stretch stretches[SLOPE_TIP + 1];
     find_stretches(sorted->x, sorted->points, stretches);
     const struct stretch late = stretches[SLOPE_LATE];
+    for (size_t i = 0; i <= SLOPE_TIP; i++)
+        if (sorted->x[stretches[i].last] - sorted->x[stretches[i].first] < NARROWEST * (i == SLOPE_LATE ? 3 : 1)) {
+            ending->status = ENDING_GAPPED;
+            return;
+        }
     double *ones = allocate_doubles(sorted->trials, "weights"), skew = 0;
     for (size_t t = 0; t < sorted->trials; t++)
         ones[t] = 1;

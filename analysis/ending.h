@@ -26,7 +26,7 @@ enum measure {
 };
 
 struct ending {
-    enum { ENDING_MEASURED, ENDING_SHORT, ENDING_NOT_POSITIVE } status;
+    enum { ENDING_MEASURED, ENDING_SHORT, ENDING_GAPPED, ENDING_NOT_POSITIVE } status;
     size_t points, trials; /**< that have values; the fewest trials in the late stretch */
     double first_n, late_n, last_n;
     bool median;    /**< is what was measured, because the mean over trials is unstable */

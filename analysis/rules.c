@@ -69,11 +69,15 @@ bool rules_show_no_floor(const struct ending *ending) {
                                                m[SLOPE_LATE].value < 0.6 * m[SLOPE_EARLY].value));
 }
 
-/* The more of the noise a ridge leaves unfitted, the less reaches the test points, however slowly that goes. */
+/* The more of the noise a ridge leaves unfitted, the less reaches the test points, however slowly that goes. That says
+ * nothing of a bias, so a curve that may hold one must show no floor. */
 static bool falls_with_ridge(const struct evidence *evidence) {
     const struct estimate *m = evidence->ending.measures;
     return evidence->training == TRAINING_CLIMBS && m[SLOPE_LATE].value < 0 && m[SLOPE_TIP].value < 0 &&
-           fmin(m[SLOPE_LATE].high, m[SLOPE_TIP].high) < 0;
+           fmin(m[SLOPE_LATE].high, m[SLOPE_TIP].high) < -0.005 &&
+           (evidence->from_noise ||
+            (m[SLOPE_TIP].high < -0.02 && m[SLOPE_TIP].value < 0.85 * m[SLOPE_LATE_START].value &&
+             m[SLOPE_LATE].value < 0.7 * m[SLOPE_EARLY].value));
 }
 
 static bool keeps_rising(const struct evidence *evidence) {
@@ -147,8 +151,8 @@ struct ruling rules_apply(const struct evidence *evidence) {
     if (falls_to_zero(evidence))
         return (struct ruling){REGIME_BENIGN, zero, "falls steadily", ""};
     if (falls_with_ridge(evidence))
-        return (struct ruling){REGIME_BENIGN, zero, "falls", " while the training error climbs"};
-    if ((rises || flat || landed) && evidence->training == TRAINING_CLIMBS)
+        return (struct ruling){REGIME_BENIGN, zero, "falls", " as the training error climbs"};
+    if ((rises || flat || landed) && evidence->training >= TRAINING_CREEPS)
         return open_question(rises ? "rises" : "is level", " but the training error is still climbing");
     if (rises && exp(level.value) < HARMFUL * evidence->noise_variance)
         return open_question("rises", " but is still small beside the noise");

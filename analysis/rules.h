@@ -5,12 +5,14 @@
 #include "analysis/ending.h"
 #include "theory/regime.h"
 
-/** What the training error does. One that climbs shows a ridge that is still gaining on the noise. */
-enum training { TRAINING_UNKNOWN, TRAINING_ZERO, TRAINING_CLIMBS };
+/** What the training error does. One that climbs shows a ridge that is still gaining on the noise, and one that creeps
+ *  up from next to nothing shows a ridge that has yet to. */
+enum training { TRAINING_UNKNOWN, TRAINING_ZERO, TRAINING_CREEPS, TRAINING_CLIMBS };
 
 struct evidence {
     struct ending ending; /**< measured */
     enum training training;
+    bool from_noise;       /**< the curve is the noise's part of the excess alone */
     double noise_variance; /**< NaN if it is not known */
 };
 

@@ -11,6 +11,15 @@
 /* A part of the excess below this share of the other is rounding. */
 #define NEGLIGIBLE 1e-9
 
+/* Another program's training error below the first share is rounding or jitter. From the second, a ridge is at work. */
+#define TRAINING_ROUNDING 1e-6
+#define TRAINING_TELLS 1e-2
+
+/* A mean squared error over m test points is in doubt by about this over sqrt(m). Other programs are taken to have
+ * USUAL_TEST_POINTS. */
+#define TEST_DOUBT 4.0
+#define USUAL_TEST_POINTS 2000.0
+
 PRINTF_LIKE(2) static void say(struct verdict *verdict, const char *format, ...) {
     const size_t used = strlen(verdict->reason);
     va_list arguments;
@@ -27,22 +36,31 @@ static void say_slope(struct verdict *verdict, const char *verb, const struct en
 
 static struct verdict undecided(void) { return (struct verdict){REGIME_INCONCLUSIVE, .limit = {NAN, NAN, NAN}}; }
 
+/* For a curve whose end could not be measured. */
+static void say_why_not(const struct curve *curve, const struct ending *ending, struct verdict *verdict) {
+    if (ending->status == ENDING_NOT_POSITIVE)
+        say(verdict,
+            "the excess is 0 or less at some n; the taxonomy needs noise, and more trials or digits would help");
+    else if (ending->points == 0)
+        say(verdict, "no n has a result");
+    else if (ending->status == ENDING_GAPPED)
+        say(verdict, "the values of n leave too wide a gap; spacing them evenly in log n would help");
+    else
+        say(verdict, "%zu value%s of n over %.1f decades; it takes %d over %g%s", ending->points,
+            ending->points == 1 ? "" : "s", ending_decades(ending), ENDING_POINTS, ENDING_DECADES,
+            curve->unfinished ? "" : "; more and larger n would help");
+}
+
 /* `subject` starts the reason. */
-static struct verdict judge(const struct evidence *evidence, const char *subject) {
+static struct verdict judge(const struct curve *curve, const struct evidence *evidence, const char *subject) {
     const struct ending *ending = &evidence->ending;
     struct verdict verdict = undecided();
-    if (ending->status == ENDING_SHORT) {
-        say(&verdict, "%zu value%s of n over %.1f decades; it takes %d over %g; more and larger n would help",
-            ending->points, ending->points == 1 ? "" : "s", ending->points ? ending_decades(ending) : 0, ENDING_POINTS,
-            ENDING_DECADES);
+    if (ending->status != ENDING_MEASURED) {
+        say_why_not(curve, ending, &verdict);
         return verdict;
     }
     say(&verdict, "%s%s%s", ending->median ? "the mean is unstable; in the median " : "", subject,
         ending->median && !subject[0] ? "it " : "");
-    if (ending->status == ENDING_NOT_POSITIVE) {
-        say(&verdict, "is 0 or less at some n; the taxonomy needs noise, and more trials would help");
-        return verdict;
-    }
     const struct ruling ruling = rules_apply(evidence);
     verdict.regime = ruling.regime;
     verdict.limit = ruling.limit;
@@ -53,18 +71,21 @@ static struct verdict judge(const struct evidence *evidence, const char *subject
     return verdict;
 }
 
+/* Its size is taken against the noise's variance, or without that against the excess. */
 static enum training training_of(const struct curve *curve) {
-    bool zero = true;
-    for (size_t k = 0; k < curve->points; k++)
-        zero = zero && !(curve_mean(curve, curve->train_mse, k) > NEGLIGIBLE * NEGLIGIBLE);
-    if (zero)
+    double share = 0;
+    for (size_t k = 0; k < curve->points; k++) {
+        const double scale = isnan(curve->noise) ? curve_mean(curve, curve->noisy, k) : curve->noise * curve->noise;
+        share = fmax(share, curve_mean(curve, curve->train_mse, k) / scale);
+    }
+    if (share <= (curve->test_points ? 0 : TRAINING_ROUNDING))
         return curve->train_mse ? TRAINING_ZERO : TRAINING_UNKNOWN;
     const struct ending ending = ending_of(curve, curve->train_mse);
     const struct estimate *m = ending.measures;
-    if (ending.status != ENDING_MEASURED)
+    if (ending.status != ENDING_MEASURED || m[SLOPE_LATE].low <= 0 || m[SLOPE_TIP].high <= 0 ||
+        m[SLOPE_LATE].value < 0.01)
         return TRAINING_UNKNOWN;
-    return m[SLOPE_LATE].low > 0 && m[SLOPE_TIP].high > 0 && m[SLOPE_LATE].value > 0.01 ? TRAINING_CLIMBS
-                                                                                        : TRAINING_UNKNOWN;
+    return share < TRAINING_TELLS ? TRAINING_CREEPS : TRAINING_CLIMBS;
 }
 
 static bool is_negligible(const struct curve *curve) {
@@ -81,7 +102,8 @@ static bool is_negligible(const struct curve *curve) {
 /* The noise's part is benign or tempered. A target that is not learnt adds to its limit. */
 static void add_clean_part(const struct curve *curve, const struct evidence *noisy, struct verdict *verdict) {
     const struct ending ending = ending_of(curve, curve->clean);
-    const struct verdict clean = judge(&(struct evidence){ending, TRAINING_UNKNOWN, NAN}, "");
+    const struct verdict clean = judge(curve, &(struct evidence){ending, .noise_variance = noisy->noise_variance}, "");
+    const double doubt = 1 + TEST_DOUBT / sqrt(curve->test_points ? (double)curve->test_points : USUAL_TEST_POINTS);
     const struct estimate slope = ending.measures[SLOPE_LATE];
     const double level = exp(ending.measures[LOG_LEVEL].high);
     const bool measured = ending.status == ENDING_MEASURED, tempered = verdict->regime == REGIME_TEMPERED;
@@ -93,11 +115,15 @@ static void add_clean_part(const struct curve *curve, const struct evidence *noi
     if (vanishing) {
         verdict->limit.high += level / 2;
         say(verdict, "; the rest falls");
+    } else if (clean.regime == REGIME_CATASTROPHIC) {
+        verdict->regime = clean.regime;
+        verdict->limit = clean.limit;
+        say(verdict, "; the rest keeps rising");
     } else if (stuck) {
         verdict->regime = REGIME_TEMPERED;
         verdict->limit = (struct estimate){verdict->limit.value + clean.limit.value,
-                                           verdict->limit.low + (tempered ? 0 : clean.limit.low),
-                                           verdict->limit.high + clean.limit.high};
+                                           verdict->limit.low + (tempered ? 0 : clean.limit.low / doubt),
+                                           verdict->limit.high + clean.limit.high * doubt};
         say(verdict, "; the rest stays near %.2g", clean.limit.value);
     } else if (tempered && measured && slope.low <= 0) {
         verdict->limit.high += level;
@@ -105,7 +131,7 @@ static void add_clean_part(const struct curve *curve, const struct evidence *noi
     } else {
         verdict->regime = REGIME_INCONCLUSIVE;
         verdict->limit = undecided().limit;
-        say(verdict, " but the rest has not settled; larger n would help");
+        say(verdict, "; the rest of the excess has not settled; larger n would help");
     }
 }
 
@@ -119,8 +145,9 @@ struct verdict verdict_of(const struct curve *curve) {
         return verdict;
     }
     const bool split = curve->clean && !is_negligible(curve);
-    const struct evidence noisy = {ending_of(curve, curve->noisy), training_of(curve), curve->noise * curve->noise};
-    verdict = judge(&noisy, split ? "the noise's part " : "");
+    const struct evidence noisy = {ending_of(curve, curve->noisy), training_of(curve),
+                                   curve->clean || curve->clean_left_out, curve->noise * curve->noise};
+    verdict = judge(curve, &noisy, split ? "the noise's part " : "");
     if (split && (verdict.regime == REGIME_BENIGN || verdict.regime == REGIME_TEMPERED))
         add_clean_part(curve, &noisy, &verdict);
     size_t failed = 0;
@@ -128,6 +155,8 @@ struct verdict verdict_of(const struct curve *curve) {
         failed += curve->failed[k];
     if (failed)
         say(&verdict, "; %zu unresolved n left out", failed);
+    if (curve->unfinished)
+        say(&verdict, "; the run is not finished");
     verdict.quantity = quantities[curve->clean_left_out][noisy.ending.median];
     return verdict;
 }

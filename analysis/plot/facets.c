@@ -178,7 +178,7 @@ bool facets_key(const struct facets *facets, const struct model *model, const st
 struct key facets_part(const struct facets *facets, const struct key *key, enum role role) {
     struct key part = {{0}};
     for (size_t i = 0; i < facets->count; i++)
-        if (facets->items[i].role == role && (facets->items[i].free || i == FACET_MODEL))
+        if (facets->items[i].role == role && facets->items[i].free)
             part.at[i] = key->at[i];
     return part;
 }

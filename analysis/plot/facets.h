@@ -53,7 +53,7 @@ bool facets_key(const struct facets *facets, const struct model *model, const st
 /** Whether the model has a chosen value on every facet. */
 bool facets_want(const struct facets *facets, const struct model *model);
 
-/** The key with only the places on the model and on free facets that have this role. */
+/** The key with only the places on free facets that have this role. */
 struct key facets_part(const struct facets *facets, const struct key *key, enum role role);
 
 /** A value as people write it. The caller frees it. */

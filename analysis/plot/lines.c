@@ -37,15 +37,17 @@ static struct styles styles_of(const struct figure *figure) {
 struct style {
     unsigned colour;
     int marker;
+    bool bold; /* so that it shows behind a part that equals it */
 };
 
 /* Okabe and Ito's colours, each with a marker of its own; for more series than those, the viridis scale. */
 static struct style style_of(const struct styles *styles, const struct series *series) {
-    static const struct style few[] = {{0x0072B2, 7}, {0xD55E00, 5}, {0x009E73, 9}, {0xCC79A7, 13},
-                                       {0xE69F00, 6}, {0x56B4E9, 4}, {0x000000, 12}};
+    static const struct style few[] = {{0x0072B2, 7, false},  {0xD55E00, 5, false}, {0x009E73, 9, false},
+                                       {0xCC79A7, 13, false}, {0xE69F00, 6, false}, {0x56B4E9, 4, false},
+                                       {0x000000, 12, false}};
     static const unsigned ramp[] = {0x440154, 0x414487, 0x2A788E, 0x22A884, 0x7AD151, 0xD8E219};
     if (series->name) /* the whole in black, and then its parts */
-        return few[(series->key.at[FACET_PART] + COUNT_OF(few) - 2) % COUNT_OF(few)];
+        return series->key.at[FACET_PART] == 1 ? (struct style){0, 12, true} : few[series->key.at[FACET_PART] - 2];
     size_t index = 0;
     while (key_compare(&styles->series[index]->key, &series->key) != 0)
         index++;
@@ -54,7 +56,7 @@ static struct style style_of(const struct styles *styles, const struct series *s
     const size_t steps = COUNT_OF(ramp) - 1;
     const double at = (double)(index * steps) / (double)(styles->count - 1);
     const size_t below = smaller((size_t)at, steps - 1);
-    struct style style = {0, few[0].marker};
+    struct style style = {0, few[index % COUNT_OF(few)].marker, false};
     for (unsigned shift = 0; shift < 24; shift += 8) {
         const double from = ramp[below] >> shift & 255U, to = ramp[below + 1] >> shift & 255U;
         style.colour |= (unsigned)(from + (at - (double)below) * (to - from) + 0.5) << shift;
@@ -65,7 +67,8 @@ static struct style style_of(const struct styles *styles, const struct series *s
 static char *line_style(const struct figure *figure, struct style style) {
     if (!figure->kind->measured)
         return text_format("lines lw 1.5 lc rgb '#%06X'", style.colour);
-    return text_format("linespoints lw 1.5 pt %d ps 0.55 * marks lc rgb '#%06X'", style.marker, style.colour);
+    return text_format("linespoints lw %g pt %d ps %g * marks lc rgb '#%06X'", style.bold ? 3.5 : 1.5, style.marker,
+                       style.bold ? 1 : 0.55, style.colour);
 }
 
 /* A blank row breaks the lines, which is done after ridge 0. */
@@ -105,6 +108,11 @@ static void write_plots(FILE *out, const struct figure *figure, const char *bloc
     fprintf(out, ", \\\n    %s using 1:2 with %s", block, line);
     if (content & HAS_THEORY)
         fprintf(out, ", \\\n    %s using 1:5 with lines lw 1.2 dt (6, 5) lc rgb '#%06X'", block, style.colour);
+    if (series->count == 1 || (y->logarithmic && series->points->x == 0)) /* no line passes through it */
+        fprintf(out,
+                ", \\\n    %s every ::0:0:0:0 using 1:3:(0):($4 - $3) with vectors nohead lw 5 lc rgb '#BB%06X'"
+                ", \\\n    %s every ::0:0:0:0 using 1:5 with points pt '- -' tc rgb '#%06X'",
+                block, style.colour, block, style.colour);
     if (content & HAS_ABSENT)
         fprintf(out,
                 ", \\\n    %s using 1:(strcol(2) eq 'NaN' ? %g : NaN) with points pt %d ps 0.7 * marks lw 1.3 lc rgb "

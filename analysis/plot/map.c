@@ -102,7 +102,7 @@ static void write_scale(FILE *out, const struct figure *figure) {
                 high = fmax(high, point->limit);
             }
     fprintf(out,
-            "set palette defined (0 '#FFFBD5', 1 '#F0E442', 2 '#E69F00'); set cblabel 'limit'\n%sset logscale cb; set "
+            "set palette defined (0 '#FFFBD5', 1 '#F0E442', 2 '#7FA83B'); set cblabel 'limit'\n%sset logscale cb; set "
             "cbrange [%g:%g]\n",
             high > 20 * low ? "" : "un", high > 0 ? low / 1.05 : 0, high > 0 ? high * 1.05 : 1);
 }

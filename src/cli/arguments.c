@@ -36,17 +36,7 @@ size_t parse_count(const char *option, const char *argument, size_t least, size_
     return (size_t)number;
 }
 
-enum { OPTION_SET = 1000, OPTION_GROUP_SIZE, OPTION_CSV };
-
-const struct argp_option csv_option[] = {{"csv", OPTION_CSV, .doc = "Print CSV at full precision"}, {0}};
-
-error_t parse_file_and_csv(int key, char *argument, struct argp_state *state) {
-    struct file_and_csv *options = state->input;
-    if (key != OPTION_CSV)
-        return parse_file(key, argument, state, &options->path);
-    options->csv = true;
-    return 0;
-}
+enum { OPTION_SET = 1000, OPTION_GROUP_SIZE };
 
 void job_arguments_add(struct job_arguments *arguments, char *override) {
     arguments->overrides =

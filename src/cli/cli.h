@@ -22,14 +22,6 @@ int refuse(const struct error *error);
 /** For an argp parser: takes the command's one file name. Returns ARGP_ERR_UNKNOWN for any other key. */
 error_t parse_file(int key, char *argument, struct argp_state *state, const char **path);
 
-/** The options and the parser of a command that takes a file and --csv, and their input. */
-struct file_and_csv {
-    const char *path;
-    bool csv;
-};
-extern const struct argp_option csv_option[];
-error_t parse_file_and_csv(int key, char *argument, struct argp_state *state);
-
 /** An option's whole number from `least` to `most`; anything else is a usage error. */
 size_t parse_count(const char *option, const char *argument, size_t least, size_t most, struct argp_state *state);
 

@@ -2,16 +2,31 @@
 #include "cli/cli.h"
 #include "cli/table.h"
 
+enum { OPTION_CSV = 1000 };
+
+struct options {
+    const char *path;
+    bool csv;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    struct options *options = state->input;
+    if (key != OPTION_CSV)
+        return parse_file(key, argument, state, &options->path);
+    options->csv = true;
+    return 0;
+}
+
 static const struct argp argp = {
-    .options = csv_option,
-    .parser = parse_file_and_csv,
+    .options = (const struct argp_option[]){{"csv", OPTION_CSV, .doc = "Print CSV"}, {0}},
+    .parser = parse_option,
     .args_doc = "OUT.h5",
     .doc = "Count each model's done, remaining and unresolved cells, and its records (one for each cell and trial). "
            "Works on a file that is still being written.",
 };
 
 int command_status(int argc, char **argv) {
-    struct file_and_csv options = {0};
+    struct options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     struct error error;
     struct store *store = store_open(options.path, &error);

@@ -9,14 +9,41 @@
 #include "cli/cli.h"
 #include "data/csv_layout.h"
 
+enum { OPTION_CSV = 1000, OPTION_BY };
+
+struct options {
+    const char *path;
+    char *by;
+    bool csv;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    struct options *options = state->input;
+    if (key == OPTION_CSV)
+        options->csv = true;
+    else if (key == OPTION_BY)
+        options->by = argument;
+    else
+        return parse_file(key, argument, state, &options->path);
+    return 0;
+}
+
 static const struct argp argp = {
-    .options = csv_option,
-    .parser = parse_file_and_csv,
+    .options =
+        (const struct argp_option[]){
+            {"csv", OPTION_CSV, .doc = "Print CSV at full precision"},
+            {"by", OPTION_BY, "COLUMNS",
+             .doc = "The columns of a CURVE.csv that tell its curves apart (default: model, d, noise, ridge, method, "
+                    "kernel and the kernels' parameters)"},
+            {0},
+        },
+    .parser = parse_option,
     .args_doc = "OUT.h5\nCURVE.csv",
     .doc = "Say whether each learning curve is benign, tempered or catastrophic, or that it is inconclusive.\v"
            "measured and its limit come from the data alone; predicted and its limit come from the kernel's spectrum. "
-           "A CURVE.csv from another program has the columns n and excess, and optionally model, d, noise, ridge and "
-           "trial.",
+           "A CURVE.csv from another program has the columns n and excess, and optionally trial, train_mse, "
+           "variance_noise "
+           "and those that tell curves apart.",
 };
 
 struct printer {
@@ -57,15 +84,16 @@ static void print_written(struct table *table, const char *name, const char *tex
 }
 
 static void print_foreign(void *table, const struct curve_name *name, const struct curve *curve) {
-    table_text(table, "model", name->model);
-    print_written(table, "d", name->d);
-    print_written(table, "noise", name->noise);
-    print_written(table, "ridge", name->ridge);
+    table_text(table, name->columns[0], name->texts[0]);
+    for (size_t i = 1; i < name->count; i++)
+        print_written(table, name->columns[i], name->texts[i]);
     print_verdict(table, curve, NULL);
 }
 
-static bool print_results(const char *path, struct table *table, struct error *error) {
-    struct store *store = store_open(path, error);
+static bool print_results(const struct options *options, struct table *table, struct error *error) {
+    if (options->by)
+        return fail(error, in_file(options->path), "--by is for a CSV file; a results file knows its curves");
+    struct store *store = store_open(options->path, error);
     if (!store)
         return false;
     const struct job *job = store->job;
@@ -81,12 +109,13 @@ static bool print_results(const char *path, struct table *table, struct error *e
 }
 
 int command_verdict(int argc, char **argv) {
-    struct file_and_csv options = {0};
+    struct options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     struct error error;
     struct table *table = table_new(options.csv);
-    const bool ok = H5Fis_hdf5(options.path) > 0 ? print_results(options.path, table, &error)
-                                                 : each_curve_in_file(options.path, print_foreign, table, &error);
+    const bool ok = H5Fis_hdf5(options.path) > 0
+                        ? print_results(&options, table, &error)
+                        : each_curve_in_file(options.path, options.by, print_foreign, table, &error);
     table_finish(table);
     return ok ? STATUS_DONE : refuse(&error);
 }

@@ -54,7 +54,8 @@ static bool is_numbered_header(const struct csv_row *row) {
 }
 
 bool csv_is_missing(const char *field) {
-    static const char *const signs[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "?", "-", "."};
+    static const char *const signs[] = {"",     "NA",  "N/A",      "#N/A", "NaN", "null",
+                                        "None", "inf", "Infinity", "?",    "-",   "."};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (strcasecmp(field, signs[i]) == 0)
             return true;
@@ -63,7 +64,7 @@ bool csv_is_missing(const char *field) {
 
 static bool is_all_missing(const struct csv_row *row) {
     for (size_t j = 0; j < row->count; j++)
-        if (!csv_is_missing(row->fields[j]) && strcasecmp(row->fields[j], "inf") != 0)
+        if (!csv_is_missing(row->fields[j]))
             return false;
     return row->count > 1;
 }

@@ -20,7 +20,7 @@ enum mark { NOT_A_NUMBER, MARK_NONE, MARK_POINT, MARK_COMMA, MARK_COMMA_OR_THOUS
 enum mark csv_number(const char *field, double *value);
 size_t csv_count_numbers(const struct csv_row *row);
 
-/** Whether the field is empty, or one of the usual signs for that. */
+/** Whether the field is empty, or one of the usual signs for a number that could not be had. */
 bool csv_is_missing(const char *field);
 
 /** Whether the row starts with "# ", which is also how numpy.savetxt writes its header. */

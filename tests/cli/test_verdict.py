@@ -72,6 +72,7 @@ def test_the_bias_does_not_hide_a_plateau_or_pass_for_none(tempered):
     assert "the taxonomy needs noise" in quiet["reason"]
     assert (laplace["measured"], laplace["limit"]) == ("tempered", pytest.approx(0.24e-4, rel=0.1))
     assert (linear["measured"], linear["limit"]) == ("tempered", pytest.approx(9 / 35, rel=0.15))
+    assert linear["limit_low"] < 9 / 35 < linear["limit_high"]
     assert (scaled["ridge"], scaled["predicted"]) == ("max(n, 2)", "tempered")
     assert scaled["measured"] in ("tempered", "inconclusive")
 
@@ -167,6 +168,49 @@ def test_a_failed_fit_empties_its_n(tempered):
     assert judge(tempered, values) == {**expected, "reason": expected["reason"] + "; 1 unresolved n left out"}
 
 
+def test_further_columns_tell_curves_apart(tempered):
+    rows = [f"{n},{n**power},{power},{n / 100},{name}" for name, power in (("a", -1), ("b", 1)) for n in SIZES]
+    tempered.write("\n".join(["n,excess,Bandwidth,scaled,net", *rows]), "c.csv")
+    assert [(row["bandwidth"], row["measured"]) for row in tempered.csv("verdict", "c.csv")] == [
+        (-1, "benign"),
+        (1, "catastrophic"),
+    ]
+    tempered.write("\n".join(["n,excess,power,ridge,net", *rows]), "c.csv")
+    assert [(row["net"], row["measured"]) for row in tempered.csv("verdict", "c.csv", "--by", "net")] == [
+        ("a", "benign"),
+        ("b", "catastrophic"),
+    ]
+    assert "needs a column named 'nets'" in tempered.refusal("verdict", "c.csv", "--by", "nets")
+
+
+@pytest.mark.parametrize(
+    ("excess", "train_mse", "regimes"),
+    [
+        (0.15 * SIZES**-0.02, 1e-13 * SIZES, ["tempered"]),  # rounding in single precision
+        (0.15 * SIZES**-0.02, 1e-7 * SIZES, ["inconclusive"]),  # a ridge that has yet to act
+        (0.15 * SIZES**-0.05, 0.02 * SIZES**0.2, ["benign"]),
+        (0.5 + 20 / SIZES, 1.5 * SIZES / (SIZES + 200), ["tempered", "inconclusive"]),  # a misspecified model
+    ],
+)
+def test_what_the_training_error_tells(tempered, excess, train_mse, regimes):
+    table = np.column_stack([SIZES, excess, train_mse, np.ones(len(SIZES))])
+    np.savetxt(tempered.folder / "c.csv", table, delimiter=",", header="n,excess,train_mse,noise", comments="")
+    assert tempered.csv("verdict", "c.csv")[0]["measured"] in regimes
+
+
+def test_sparse_and_uneven_sizes(tempered):
+    decades = 10.0 ** np.arange(1, 6)
+    for values, regime in [
+        (0.25 + 5 / decades, "tempered"),
+        (5 / (decades - 6), "benign"),
+        (np.log(decades), "catastrophic"),
+    ]:
+        assert judge(tempered, values, decades)["measured"] == regime
+    assert "too wide a gap" in judge(tempered, [0.32, 0.011, 0.011, 0.011], [10, 8000, 9000, 10000])["reason"]
+    tempered.write("n,excess\n10,1\n31.623,.3\n100,.1\n316.228,.03\n1000,.01\n", "c.csv")
+    assert tempered.csv("verdict", "c.csv")[0]["measured"] == "benign"
+
+
 def test_names_stay_text(tempered):
     names = ['zeta, "the last"', "=cmd|'/c calc'!A1", "two\nlines", "007"]
     text = io.StringIO()
@@ -186,11 +230,11 @@ def test_names_stay_text(tempered):
         ("n,risk\n10,1\n", "c.csv:1: needs a column named 'excess', but has 'n', 'risk'"),
         ("n,excess\n10,1\nmany,1\n", "c.csv:3: column 1 ('n') holds 'many'"),
         ("n,excess\n0,1\n", "c.csv:2: n must be 1 or more"),
-        ("n,excess\n10,1\n20,inf\n", "c.csv:3: excess is 'inf'"),
+        ("n,excess\n10,1\n20,#REF!\n", "c.csv:3: excess is '#REF!'"),
         ("n;excess\n100;0,5\n1.000;0,2\n", "one decimal mark"),
         ("n,excess,trial\n10,1,0\n10,2,0\n", "c.csv:3: has the same n and trial as line 2"),
-        ("n,excess,width\n10,1,1\n10,2,2\n20,3,1\n20,4,2\n", "if the column 'width' numbers the trials"),
-        ("n,excess,kernel\n10,1,a\n10,2,b\n", "curves must differ in model"),
+        ("n,excess,width\n10,1,1\n10,2,2\n20,3,1\n20,4,2\n", "with --by, or if 'width' numbers the trials"),
+        ("n,excess,optimiser\n10,1,a\n10,2,b\n", "tell curves apart with --by"),
         ("n,excess,noise\n10,1,1\n20,1,\n", "c.csv:3: column 3 ('noise') is empty"),
         ("n,excess\n316,1\n1.778,2\n", "c.csv:3: n is 1.778; write it without a thousands separator"),
         ("", "holds no rows"),
