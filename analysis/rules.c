@@ -8,8 +8,10 @@
 #define LEVEL_BOUND 0.85
 
 /* A benign curve falls faster than n^-FALLING, and is not heading for more than FLOOR of its last value. A tempered
- * interpolator can fall for decades between two peaks of multiple descent, but not STEEPly. */
+ * interpolator can fall for decades between two peaks of multiple descent, so it, like a short curve, must beat
+ * WARY_FALLING. */
 #define FALLING 0.15
+#define WARY_FALLING 0.25
 #define STEEP 0.3
 #define FLOOR 0.4
 
@@ -44,22 +46,32 @@ static bool is_consistent(const struct ending *ending) {
            ending->measures[SLOPE_EARLY].value / ending->measures[SLOPE_LATE].value > 0.3;
 }
 
-static bool falls_to_zero(const struct evidence *evidence) {
+static bool is_after_hump(const struct estimate *m) { return m[SLOPE_EARLY].low > -m[SLOPE_LATE].value / 4; }
+
+static bool falls_like_a_power(const struct evidence *evidence) {
     const struct estimate *m = evidence->ending.measures, late = m[SLOPE_LATE], tip = m[SLOPE_TIP];
-    const bool long_enough = ending_decades(&evidence->ending) >= LONG_DECADES;
-    const double least = evidence->training == TRAINING_ZERO || !long_enough ? STEEP - 0.05 : FALLING;
-    const bool no_floor =
-        m[AHEAD_BY_LATE].high < FLOOR || m[AHEAD_BY_TIP].high < FLOOR ||
-        (m[AHEAD_BY_LATE].value < FLOOR / 2 && m[AHEAD_BY_TIP].value < FLOOR) ||
-        (late.high < -STEEP && tip.value < -STEEP && m[AHEAD_BY_LATE].value < 0.5 && m[AHEAD_BY_TIP].value < 0.5);
-    const bool after_hump = m[SLOPE_EARLY].low > -late.value / 4;
+    const bool wary = evidence->training == TRAINING_ZERO || ending_decades(&evidence->ending) < LONG_DECADES;
+    const bool no_floor = m[AHEAD_BY_LATE].high < FLOOR || m[AHEAD_BY_TIP].high < FLOOR ||
+                          (m[AHEAD_BY_LATE].value < FLOOR / 2 && m[AHEAD_BY_TIP].value < FLOOR);
     const bool keeps_pace =
         m[AHEAD_BY_TIP].low < 0.6 * FLOOR || (tip.high < -STEEP && m[SLOPE_EARLY].value < late.value / 4);
-    if (after_hump && long_enough && tip.high < -2 * STEEP && m[SLOPE_LATE_START].high < -1) /* double descent */
-        return true;
-    return late.high < -least && tip.value < late.value / 2 && no_floor && keeps_pace &&
-           is_consistent(&evidence->ending) &&
-           (!after_hump || (late.high < -STEEP && m[SLOPE_LATE_START].value < 0 && m[AHEAD_BY_TIP].high < FLOOR));
+    const bool past_hump = late.high < -STEEP && m[SLOPE_LATE_START].value < 0 && m[AHEAD_BY_TIP].high < FLOOR;
+    return late.high < -(wary ? WARY_FALLING : FALLING) && tip.value < late.value / 2 && no_floor && keeps_pace &&
+           is_consistent(&evidence->ending) && (!is_after_hump(m) || past_hump);
+}
+
+/* A long, steep fall needs less evidence against a floor. */
+static bool falls_steeply(const struct ending *ending) {
+    const struct estimate *m = ending->measures, late = m[SLOPE_LATE], tip = m[SLOPE_TIP];
+    if (ending_decades(ending) < LONG_DECADES)
+        return false;
+    if (is_after_hump(m)) /* double descent */
+        return tip.high < -2 * STEEP && m[SLOPE_LATE_START].high < -1;
+    const bool evenly = late.high < -WARY_FALLING && m[SLOPE_BOTH].high < -WARY_FALLING && tip.value < -STEEP &&
+                        m[AHEAD_BY_LATE].value < 0.5 && m[AHEAD_BY_TIP].low < FLOOR;
+    /* A power that gives way to a slower one looks like a floor, but one that keeps sinking. */
+    const bool sinking = tip.high < -0.4 && m[AHEAD_BY_TIP].value < fmin(0.7, m[AHEAD_BY_LATE].low - 0.1);
+    return evenly || sinking;
 }
 
 bool rules_show_no_floor(const struct ending *ending) {
@@ -72,12 +84,13 @@ bool rules_show_no_floor(const struct ending *ending) {
 /* The more of the noise a ridge leaves unfitted, the less reaches the test points, however slowly that goes. That says
  * nothing of a bias, so a curve that may hold one must show no floor. */
 static bool falls_with_ridge(const struct evidence *evidence) {
-    const struct estimate *m = evidence->ending.measures;
-    return evidence->training == TRAINING_CLIMBS && m[SLOPE_LATE].value < 0 && m[SLOPE_TIP].value < 0 &&
-           fmin(m[SLOPE_LATE].high, m[SLOPE_TIP].high) < -0.005 &&
-           (evidence->from_noise ||
-            (m[SLOPE_TIP].high < -0.02 && m[SLOPE_TIP].value < 0.85 * m[SLOPE_LATE_START].value &&
-             m[SLOPE_LATE].value < 0.7 * m[SLOPE_EARLY].value));
+    const struct estimate *m = evidence->ending.measures, late = m[SLOPE_LATE], tip = m[SLOPE_TIP];
+    if (evidence->training != TRAINING_CLIMBS)
+        return false;
+    if (evidence->from_noise)
+        return tip.high < -0.05 || (late.value < 0 && tip.value < 0 && fmin(late.high, tip.high) < -0.005);
+    return late.value < 0 && tip.high < -0.02 && tip.value < 0.85 * m[SLOPE_LATE_START].value &&
+           late.value < 0.7 * m[SLOPE_EARLY].value;
 }
 
 static bool keeps_rising(const struct evidence *evidence) {
@@ -87,9 +100,10 @@ static bool keeps_rising(const struct evidence *evidence) {
     const bool steadily = m[SLOPE_LATE].low > least && m[SLOPE_TIP].value > m[SLOPE_LATE].value / 3 &&
                           m[SLOPE_LATE_START].value > 0 && m[AHEAD_BY_LATE].low > CEILING &&
                           m[AHEAD_BY_TIP].high > CEILING;
-    const bool in_bumps = exp(m[LOG_LEVEL].value) > DIRE * evidence->noise_variance && m[SLOPE_BOTH].low > least &&
-                          m[SLOPE_LATE].value > 1.5 * least && m[SLOPE_TIP].high > 0 &&
-                          m[AHEAD_BY_LATE].value > CEILING && ending_decades(ending) >= LONG_DECADES;
+    const bool in_bumps =
+        exp(m[LOG_LEVEL].value) > (evidence->training == TRAINING_ZERO ? HARMFUL : DIRE) * evidence->noise_variance &&
+        m[SLOPE_BOTH].low > least && m[SLOPE_LATE].value > 1.5 * least && m[SLOPE_TIP].high > 0 &&
+        m[AHEAD_BY_LATE].value > CEILING && ending_decades(ending) >= LONG_DECADES;
     return (steadily && is_consistent(ending)) || in_bumps;
 }
 
@@ -120,6 +134,13 @@ static bool has_landed(const struct evidence *evidence) {
            ending_decades(&evidence->ending) >= SHORT_DECADES;
 }
 
+/* Following c + a n^-b so closely that both extrapolations pin c down, near the last value. */
+static bool is_pinned(const struct ending *ending) {
+    const struct estimate late = ending->measures[AHEAD_BY_LATE], tip = ending->measures[AHEAD_BY_TIP];
+    const double low = fmin(late.low, tip.low), high = fmax(late.high, tip.high);
+    return high - low < 0.05 && low > 0.6 && high < 1.25 && ending_decades(ending) >= LONG_DECADES;
+}
+
 /* The slowest approach that is allowed for is like 1 / log n, which has its slope times log n still to go. */
 static struct estimate level_limit(const struct ending *ending, enum measure flat) {
     const struct estimate *m = ending->measures, level = m[LOG_LEVEL], slope = m[flat];
@@ -145,13 +166,15 @@ static struct ruling no_rule(const struct estimate *m) {
 
 struct ruling rules_apply(const struct evidence *evidence) {
     const struct estimate *m = evidence->ending.measures, level = m[LOG_LEVEL];
-    const bool rises = keeps_rising(evidence), flat = stays_level(evidence), landed = has_landed(evidence);
+    const bool rises = keeps_rising(evidence), flat = stays_level(evidence),
+               landed = has_landed(evidence) || is_pinned(&evidence->ending);
     const double floor = fmin(fmax(fmin(m[AHEAD_BY_LATE].high, m[AHEAD_BY_TIP].high), FLOOR / 2), 1);
     const struct estimate zero = {0, 0, exp(level.high) * floor};
-    if (falls_to_zero(evidence))
+    if (falls_like_a_power(evidence) || falls_steeply(&evidence->ending))
         return (struct ruling){REGIME_BENIGN, zero, "falls steadily", ""};
     if (falls_with_ridge(evidence))
-        return (struct ruling){REGIME_BENIGN, zero, "falls", " as the training error climbs"};
+        return (struct ruling){REGIME_BENIGN, zero, m[SLOPE_LATE].value < 0 ? "falls" : "turns down",
+                               " as the training error climbs"};
     if ((rises || flat || landed) && evidence->training >= TRAINING_CREEPS)
         return open_question(rises ? "rises" : "is level", " but the training error is still climbing");
     if (rises && exp(level.value) < HARMFUL * evidence->noise_variance)

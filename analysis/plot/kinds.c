@@ -44,14 +44,15 @@ static void take_parts(void *context, const struct cell *cell) {
     const struct learning theory = theory_learning(filler->theory, &cell->position);
     const double noise = model_value(cell->model, AXIS_NOISE, &cell->position),
                  n = model_value(cell->model, AXIS_N, &cell->position);
+    const double bias2 = theory_bias2(filler->theory, &cell->position);
     const struct {
         const char *name;
         double measured, theory;
     } parts[] = {
         {"excess", cell->figures.excess, learning_excess(&theory, noise)},
         {"variance from noise", cell->figures.variance_noise, theory.surplus * noise * noise},
-        {"variance from data", cell->figures.variance_data, theory.surplus * theory.bias2},
-        {"squared bias", cell->figures.bias2, theory.bias2},
+        {"variance from data", cell->figures.variance_data, theory.surplus * bias2},
+        {"squared bias", cell->figures.bias2, bias2},
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct series *series = figure_series(filler->figure, &key, i + 1);

@@ -67,8 +67,8 @@ static struct style style_of(const struct styles *styles, const struct series *s
 static char *line_style(const struct figure *figure, struct style style) {
     if (!figure->kind->measured)
         return text_format("lines lw 1.5 lc rgb '#%06X'", style.colour);
-    return text_format("linespoints lw %g pt %d ps %g * marks lc rgb '#%06X'", style.bold ? 3.5 : 1.5, style.marker,
-                       style.bold ? 1 : 0.55, style.colour);
+    return text_format("linespoints lw %g pt %d ps %g * marks lc rgb '#%06X'", style.bold ? 3.0 : 1.5, style.marker,
+                       style.bold ? 0.85 : 0.55, style.colour);
 }
 
 /* A blank row breaks the lines, which is done after ridge 0. */

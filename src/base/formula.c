@@ -153,6 +153,14 @@ double formula_constant(const char *text) {
 
 bool formula_is_constant(const struct formula *formula) { return formula->count == 0; }
 
+bool formula_has_steps(const struct formula *formula) {
+    static const char *const signs[] = {"?", "<", ">", "=", "min", "max", "sign", "abs", "floor", "ceil", "rint"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(mupGetExpr(formula->parser), signs[i]))
+            return true;
+    return false;
+}
+
 bool formula_uses(const struct formula *formula, const char *name) {
     for (size_t i = 0; i < formula->count; i++)
         if (strcmp(formula->variables[i].name, name) == 0)

@@ -24,6 +24,9 @@ double formula_constant(const char *text);
 double formula_evaluate(const struct formula *formula, const double *named, const double *x);
 
 bool formula_is_constant(const struct formula *formula);
+
+/** Whether it compares or chooses, and so may change its form somewhere. */
+bool formula_has_steps(const struct formula *formula);
 bool formula_uses(const struct formula *formula, const char *name);
 
 /** The largest k for which xk is used, or 0. */

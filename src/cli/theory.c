@@ -20,7 +20,7 @@ struct options {
 static void check_usage(const struct options *options, struct argp_state *state) {
     if (!options->spectrum == !options->job.path)
         argp_error(state, "name a file: either a job, or a --spectrum");
-    if (options->spectrum && !options->has_n)
+    if (options->spectrum && !options->has_n && !options->levels)
         argp_error(state, "--spectrum needs --n");
 }
 
@@ -106,7 +106,7 @@ static void print_cell(struct printer *printer, const struct position *position)
     table_logarithm(table, "kappa", learning.log_kappa);
     table_figure(table, "overfitting", 1 + learning.surplus);
     table_figure(table, "risk", learning_excess(&learning, noise) + noise * noise);
-    table_figure(table, "bias2", learning.bias2);
+    table_figure(table, "bias2", theory_bias2(printer->theory, position));
     table_figure(table, "variance", learning_variance(&learning, noise));
     table_text(table, "regime", regime_names[forecast.regime]);
     table_figure(table, "exponent", forecast.exponent);

@@ -39,10 +39,13 @@ static bool explain(const struct data *data, struct flaw flaw, struct error *err
     if (flaw.kind == FLAW_IRREGULAR)
         return fail(error, setting->place,
                     "the spectrum's formulas still jump about at i = %.0f, so their infinite tail cannot be summed; "
-                    "make them smooth from some i on, or use a file",
+                    "make them smooth from some i on, avoid differences that cancel, or use a file",
                     flaw.i);
     error_set(error, setting->place, "%s '%.200s' ", setting->param->name, setting_text(setting));
-    if (flaw.kind == FLAW_DIVERGES)
+    if (flaw.kind == FLAW_CANCELS)
+        error_append(error, "drops from %.0e to 0, as a difference in it loses all digits; write it without one",
+                     flaw.value);
+    else if (flaw.kind == FLAW_DIVERGES)
         error_append(error,
                      "must have a finite sum%s over i = 1, 2, ...; to end them, write i <= 100 ? ... : 0 in quotes",
                      coefficient ? " of squares" : "");

@@ -11,7 +11,8 @@ enum { LEAST_OCTAVES = 100, MOST_OCTAVES = 900 };
 /* Levels that are never skipped, so that a spike or a target at one i is seen. */
 #define SINGLY 4096.0
 
-/* A formula that gives 0 right after a value below this has underflowed. After a larger one, it has ended. */
+/* A formula without steps cannot end. If it gives 0 right after a value below this, it or a part of it has left the
+ * range of doubles; after a larger one, it has lost its digits. */
 #define VANISHING 1e-100
 
 struct walk {
@@ -96,8 +97,10 @@ struct flaw recipe_tail(const struct recipe *recipe, double last, double n, stru
     }
     spectrum->rest += mass;
     spectrum->unlearnt += energy;
-    spectrum->cut_short =
-        recipe->eigenvalue && sequence.least_kappa == 0 && walk.last[0] < VANISHING && walk.last[0] > 0;
+    const bool endless = recipe->eigenvalue && !formula_has_steps(recipe->eigenvalue);
+    spectrum->cut_short = sequence.least_kappa == 0 && (endless || spectrum->rest > 0);
+    if (walk.flaw.kind == FLAW_NONE && endless && walk.last[0] > VANISHING && masses.sums[LEAST_OCTAVES] == 0)
+        return (struct flaw){FLAW_CANCELS, .value = walk.last[0]};
     if (walk.flaw.kind == FLAW_NONE && !isfinite(spectrum->rest + spectrum->unlearnt))
         return (struct flaw){FLAW_DIVERGES, .in_coefficient = isfinite(spectrum->rest)};
     return walk.flaw;
@@ -107,8 +110,9 @@ static double eigenvalue_at(const struct recipe *recipe, int octave) {
     return recipe_at(recipe, ldexp(1, octave)).eigenvalue;
 }
 
-static double local_exponent(const struct recipe *recipe, int octave) {
-    return log2(eigenvalue_at(recipe, octave - 1) / eigenvalue_at(recipe, octave));
+/* Over the `span` octaves up to this one. */
+static double exponent_over(const struct recipe *recipe, int octave, int span) {
+    return (log2(eigenvalue_at(recipe, octave - span)) - log2(eigenvalue_at(recipe, octave))) / span;
 }
 
 /* Whether the formula drops to 0 after this octave from well above underflow. */
@@ -118,7 +122,8 @@ static bool ends_after(const struct recipe *recipe, int octave) {
         const double middle = floor((inside + outside) / 2);
         *(recipe_at(recipe, middle).eigenvalue > 0 ? &inside : &outside) = middle;
     }
-    return inside == 0 || recipe_at(recipe, inside).eigenvalue > VANISHING;
+    return inside == 0 ||
+           (formula_has_steps(recipe->eigenvalue) && recipe_at(recipe, inside).eigenvalue > EIGENVALUE_FLOOR);
 }
 
 /* A factor log(i)^b adds b / log(i) to the local exponent, which two octaves far apart let us take out again. */
@@ -131,14 +136,21 @@ static void classify(const struct recipe *recipe, struct decay *decay) {
         return;
     }
     const int step = octave / 3;
-    const double far = local_exponent(recipe, octave), middle = local_exponent(recipe, octave - step),
-                 near = local_exponent(recipe, octave - 2 * step);
-    const double x = octave - 0.5, limit = far + (far - middle) * (x - step) / step,
-                 check = middle + (middle - near) * (x - 2 * step) / step;
-    if (step > 0 && far > 1.15 * middle && middle > 1.15 * near) {
+    if (step == 0)
+        return;
+    double local[3], broad[3];
+    for (int k = 0; k < 3; k++) {
+        local[k] = exponent_over(recipe, octave - k * step, 1);
+        broad[k] = exponent_over(recipe, octave - k * step, step);
+    }
+    const double x = octave - 0.5, limit = local[0] + (local[0] - local[1]) * (x - step) / step,
+                 check = local[1] + (local[1] - local[2]) * (x - 2 * step) / step;
+    const bool even = fabs(broad[0] - (local[0] + local[1]) / 2) < 1e-3; /* a staircase is not */
+    if (broad[0] > 1.15 * broad[1] && broad[1] > 1.15 * broad[2]) {
         decay->kind = DECAY_FAST;
-    } else if (step > 0 && fabs(limit - check) < 1e-4) {
-        const double digits = fabs(limit - check) < 1e-10 ? 1e9 : 1e4;
+    } else if (even && fabs(limit - check) < 1e-4) {
+        decay->logarithmic = fabs(local[0] - local[1]) > 1e-9;
+        const double digits = decay->logarithmic ? 1e4 : 1e9;
         decay->exponent = round(limit * digits) / digits;
         decay->kind = decay->exponent > 1 ? DECAY_POWER : DECAY_SLOW;
     }
@@ -153,14 +165,7 @@ struct decay recipe_decay(const struct recipe *recipe) {
     decay.energy = spectrum.unlearnt;
     for (size_t k = 0; k < spectrum.count; k++)
         decay.energy += spectrum.modes[k].energy;
-    if (decay.kind == DECAY_FINITE)
-        decay.outside = spectrum.unlearnt;
-    for (int i = 1; decay.kind != DECAY_FINITE && i <= (int)SINGLY; i++) {
-        const struct mode mode = recipe_at(recipe, i);
-        if (mode.eigenvalue > 0 && mode.eigenvalue < VANISHING)
-            break;
-        decay.outside += mode.eigenvalue == 0 ? mode.energy : 0;
-    }
+    decay.outside = decay.kind == DECAY_FINITE ? spectrum.unlearnt : spectrum.in_gaps;
     spectrum_clear(&spectrum);
     return decay;
 }

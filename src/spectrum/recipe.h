@@ -14,7 +14,7 @@ struct recipe {
 
 /** What is wrong with a recipe. */
 struct flaw {
-    enum { FLAW_NONE, FLAW_VALUE, FLAW_DIVERGES, FLAW_IRREGULAR } kind;
+    enum { FLAW_NONE, FLAW_VALUE, FLAW_DIVERGES, FLAW_IRREGULAR, FLAW_CANCELS } kind;
     bool in_coefficient;
     double i, value;
 };

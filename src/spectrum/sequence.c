@@ -71,6 +71,8 @@ static void add_level(struct sequence *sequence, struct level level, double weig
     struct spectrum *spectrum = sequence->spectrum;
     sequence->mass += weight * level.mass;
     sequence->energy += weight * level.energy;
+    spectrum->in_gaps += level.eigenvalue > EIGENVALUE_FLOOR ? sequence->on_zeros : 0;
+    sequence->on_zeros = level.eigenvalue > 0 ? 0 : sequence->on_zeros + weight * level.energy;
     if (sequence_is_dust(sequence, level.eigenvalue)) {
         spectrum->rest += weight * level.mass;
         spectrum->unlearnt += weight * level.energy;

@@ -19,6 +19,7 @@ struct sequence {
     /* Running totals, which start at 0: */
     double modes, mass, energy;
     double evaluations;
+    double on_zeros;    /**< the energy since the last eigenvalue above 0 */
     double least;       /**< of the listed eigenvalues */
     double least_kappa; /**< the least of the first 2n eigenvalues, which kappa exceeds; 0 until they are passed */
 };

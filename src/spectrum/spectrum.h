@@ -18,6 +18,7 @@ struct spectrum {
     struct mode *modes;
     double rest;      /**< the sum of the eigenvalues that are too small to list; it acts as a ridge */
     double unlearnt;  /**< the target's energy in those, and outside the kernel's span */
+    double in_gaps;   /**< the part of that on eigenvalues of 0 which larger ones follow */
     bool cut_short;   /**< there are more eigenvalues, below the floor */
     double log_scale; /**< eigenvalues and `rest` are in units of exp(log_scale) */
 };
@@ -32,8 +33,9 @@ struct decay {
         DECAY_FAST,   /**< faster than every power */
     } kind;
     double exponent;
-    double energy;  /**< the target's mean square */
-    double outside; /**< its part outside the kernel's span; NaN if that is not known */
+    bool logarithmic; /**< the power has a factor of some power of log i */
+    double energy;    /**< the target's mean square */
+    double outside;   /**< its part outside the kernel's span; NaN if that is not known */
 };
 
 void spectrum_add(struct spectrum *spectrum, struct mode mode);

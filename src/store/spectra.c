@@ -16,7 +16,7 @@ double spectra_bytes(const struct job *job) {
     double values = (double)job->study.data.level_count * LEVEL_WIDTH;
     for (size_t i = 0; i < job->model_count; i++) {
         const struct estimates shape = theory_estimates_shape(&job->study, &job->models[i]);
-        values += 2 * (double)shape.kernels * (double)shape.rows;
+        values += SAMPLED_ARRAYS * (double)shape.kernels * (double)shape.rows;
     }
     return values * sizeof(double);
 }
@@ -32,7 +32,7 @@ bool spectra_write(hid_t file, const struct job *job) {
         const struct estimates estimates = theory_estimates(&job->study, model);
         ok = !estimates.values ||
              hdf_write_array(group, model->name, H5T_NATIVE_DOUBLE, 2,
-                             (const hsize_t[]){2 * estimates.kernels, estimates.rows}, estimates.values);
+                             (const hsize_t[]){SAMPLED_ARRAYS * estimates.kernels, estimates.rows}, estimates.values);
         free(estimates.values);
     }
     hdf_close(group);
@@ -71,9 +71,10 @@ bool spectra_read(hid_t file, struct job *job) {
     job->estimates = allocate(job->model_count, sizeof *job->estimates);
     for (size_t i = 0; i < job->model_count; i++) {
         const size_t kernels = model_kernels(&job->models[i]);
-        hsize_t shape[2] = {2 * kernels, SAMPLE_ROWS_MAX};
+        hsize_t shape[2] = {SAMPLED_ARRAYS * kernels, SAMPLE_ROWS_MAX};
         double *values = read_matrix(file, job->models[i].name, shape);
-        job->estimates[i] = (struct estimates){kernels, values && shape[0] == 2 * kernels ? shape[1] : 0, values};
+        job->estimates[i] =
+            (struct estimates){kernels, values && shape[0] == SAMPLED_ARRAYS * kernels ? shape[1] : 0, values};
     }
     return true;
 }

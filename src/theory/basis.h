@@ -5,9 +5,6 @@
 #include "theory/sampled.h"
 #include "theory/sphere.h"
 
-/** Predictions that rest on quadrature are given if its two versions agree within this share. */
-#define THEORY_DOUBT 1e-2
-
 struct basis;
 
 /** `reach` is the largest n that will be asked for. All three borrow their arguments, but for `values`. */
@@ -18,10 +15,19 @@ struct basis *basis_of_features(const struct data *data, double reach);
 struct basis *basis_of_sample(const struct kernel *kernel, const struct data *data, double *values, size_t rows);
 void basis_free(struct basis *basis);
 
-void basis_learning(struct basis *basis, double n, double ridge, struct learning versions[VERSIONS]);
+/** A prediction in its two versions, and the share by which they may differ. */
+struct prediction {
+    struct learning versions[VERSIONS];
+    double doubt;
+};
 
-/** The best version, if the check bears it out at this noise. */
-struct learning learning_agreed(const struct learning versions[VERSIONS], double noise);
+struct prediction basis_predict(struct basis *basis, double n, double ridge);
+
+/** The best version, if the check bears out its excess at this noise. */
+struct learning prediction_at(const struct prediction *prediction, double noise);
+
+/** Its bias, if the check also bears that out, however small a part of the excess it is. */
+double prediction_bias2(const struct prediction *prediction, double noise);
 
 /** The largest n that an estimate from a sample can be trusted for; NaN if the spectrum is not such an estimate. */
 double basis_reach(const struct basis *basis, double ridge);

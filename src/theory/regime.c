@@ -43,6 +43,9 @@ static struct outlook by_decay(const struct decay *decay, const struct scaling *
         return regularised;
     if (decay->kind == DECAY_POWER) { /* the tail past the n-th mode is a ridge of its own */
         const enum trend against_tail = ridge_against(scaling, 1 - decay->exponent);
+        if (decay->logarithmic &&
+            ridge_against(scaling, 0.98 - decay->exponent) != ridge_against(scaling, 1.02 - decay->exponent))
+            return without_limit(REGIME_INCONCLUSIVE);
         if (against_tail == TREND_FALLS)
             return settled(decay->exponent - 1, decay->outside);
         if (against_tail != TREND_UNCLEAR)
@@ -50,7 +53,10 @@ static struct outlook by_decay(const struct decay *decay, const struct scaling *
     }
     if (decay->kind == DECAY_FAST && scaling->ridgeless)
         return (struct outlook){REGIME_CATASTROPHIC, .limit = {NAN, INFINITY, 0}};
-    if (decay->kind == DECAY_FAST && ridge_against(scaling, -100) == TREND_GROWS)
+    /* Any power of the points will do. The last probe may have underflowed. */
+    if (decay->kind == DECAY_FAST &&
+        scaling->ridge[1] - scaling->ridge[0] > -100 * (scaling->points[1] - scaling->points[0]) &&
+        scaling->ridge[1] > 2.5 * scaling->ridge[0])
         return regularised;
     return without_limit(REGIME_INCONCLUSIVE);
 }

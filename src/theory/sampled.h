@@ -3,6 +3,7 @@
  * The matrix's eigenvalues mu, over its N rows, are a biased estimate of the spectrum. But the theory describes that
  * matrix too: with a ridge z it has kappa = 1 / sum 1 / (mu + z), and sum mu / (mu + z) equals the true sum of L at
  * that kappa. So the sums that the equations need can be read off for any kappa at which the sample has rows to spare.
+ * That fails where eigenfunctions are heavy-tailed, which shows as a difference between the sample and its first half.
  */
 #ifndef TEMPERED_THEORY_SAMPLED_H
 #define TEMPERED_THEORY_SAMPLED_H
@@ -10,25 +11,32 @@
 #include "data/data.h"
 #include "kernels/kernel.h"
 #include "spectrum/learning.h"
+#include "theory/profile.h"
 
-/** Sets values[0 .. N) to the eigenvalues, falling, and values[N .. 2N) to the labels' square along each eigenvector.
- *  All are NaN if the matrix is not positive semidefinite. */
+/** Sets N values each: the eigenvalues, falling; the labels' square along each eigenvector; and both of those for the
+ * first half of the sample. Values are NaN if the matrix is not positive semidefinite. */
+enum { SAMPLED_ARRAYS = 3 };
 void sampled_decompose(const struct kernel *kernel, const struct sample *sample, double *values);
 
-struct sampled {
+struct gram_spectrum {
     size_t rows;
-    size_t rank; /**< `rows`, unless the eigenvalues end at a clear gap */
+    size_t rank; /**< how many eigenvalues are above rounding */
     const double *eigenvalues, *squares;
-    double least_z;
 };
 
-/** Borrows what sampled_decompose wrote. */
-struct sampled sampled_from(const double *values, size_t rows);
+struct sampled {
+    struct gram_spectrum versions[VERSIONS]; /**< the check is the first half */
+    bool complete;                           /**< both have reached the kernel's rank */
+    double least_z;                          /**< down to which the two agree */
+};
+
+/** Borrows what sampled_decompose wrote. `rank` is the kernel's. */
+struct sampled sampled_from(const double *values, size_t rows, double rank);
 
 /** The largest n that the estimate can be trusted for. */
 double sampled_reach(const struct sampled *sampled, double ridge);
 
 /** Absent beyond that n. */
-struct learning sampled_learning(const struct sampled *sampled, double n, double ridge);
+struct learning sampled_learning(const struct sampled *sampled, size_t version, double n, double ridge);
 
 #endif

@@ -68,7 +68,10 @@ static double log_eigenvalue(const struct sphere *sphere, size_t version, double
 
 double sphere_log_eigenvalue(const struct sphere *sphere, double level) {
     const struct profile *masses = &sphere->masses[BEST];
-    const bool known = sphere->series.far || level < (double)masses->count || masses->rest == 0;
+    const bool known =
+        sphere->series.far ||
+        (level < (double)masses->count ? masses->values[(size_t)level] == sphere->masses[CHECK].values[(size_t)level]
+                                       : masses->rest == 0);
     return known ? log_eigenvalue(sphere, BEST, level, is_odd(level)) : NAN;
 }
 
@@ -236,27 +239,21 @@ struct decay decay_of_cusp(double cusp, double dimension) {
     return (struct decay){cusp > 0 ? DECAY_POWER : DECAY_SLOW, .exponent = 1 + cusp / dimension};
 }
 
-/* The last level of that parity that has an eigenvalue. */
-static double last_level(const struct sphere *sphere, bool odd) {
-    const struct profile *masses = &sphere->masses[BEST];
-    if (sphere->kernel.type->series)
-        return sphere->series.last[odd];
-    const bool goes_on = masses->rest * (odd ? masses->odd_share : 1 - masses->odd_share) > 0;
-    return goes_on ? INFINITY : (double)masses->count - 1;
-}
-
 struct decay sphere_decay(const struct sphere *sphere) {
-    const struct profile *energies = &sphere->energies[BEST], *masses = &sphere->masses[BEST];
+    const struct profile *energies = &sphere->energies[BEST], *masses = &sphere->masses[CHECK];
     const bool known = sphere->kernel.type->series != NULL;
+    double last[2] = {sphere->series.last[0], sphere->series.last[1]};
+    if (!known)
+        meridian_last_levels(&sphere->kernel, last);
     struct decay decay =
         decay_of_cusp(known ? sphere->series.cusp : meridian_cusp(&sphere->kernel), sphere->kernel.d - 1);
-    if (isfinite(last_level(sphere, false) + last_level(sphere, true)))
+    if (isfinite(last[0] + last[1]))
         decay = (struct decay){DECAY_FINITE, .exponent = NAN};
     decay.energy = energy_from(energies, 0);
     for (int odd = 0; odd < 2; odd++)
-        if (isfinite(last_level(sphere, odd)))
-            decay.outside += profile_from(energies, last_level(sphere, odd) + 1, odd);
+        if (isfinite(last[odd]))
+            decay.outside += profile_from(energies, fmax(last[odd] + 1, 0), odd);
     for (size_t l = 0; !known && l < smaller(masses->count, energies->count); l++)
-        decay.outside += masses->values[l] == 0 ? energies->values[l] : 0;
+        decay.outside += masses->values[l] == 0 && (double)l <= last[l % 2] ? energies->values[l] : 0;
     return decay;
 }

@@ -8,9 +8,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/sums.h"
 
-enum { COORDINATES_MAX = 12, SIDE_MAX = 96, FIRST_SIDE = 14 };
+enum { COORDINATES_MAX = 12, SIDE_MAX = 96, FIRST_SIDE = 14, CIRCLES = 12, CIRCLE_DIMENSION = 64 };
 #define GRID_POINTS 6e5
 
 /* What is below these shares of the mean square is rounding: on one level, and in the sum of all the rest. */
@@ -150,19 +151,73 @@ static bool agree(const struct profile versions[VERSIONS], double mean_square) {
     return distance <= 10 * REST_NOISE * mean_square;
 }
 
-/* On finer and finer grids, until two agree or the points run out. A coarse grid must have agreed. */
+/* A random great circle, as two orthonormal vectors. In a high dimension it is one of a lower dimension, shrunk. */
+static void draw_circle(const struct target *target, size_t index, double *u, double *v) {
+    const size_t d = (size_t)fmin(target->d, CIRCLE_DIMENSION);
+    random_normal((struct stream){.purpose = PURPOSE_RESAMPLE}, 2 * index, d, u);
+    random_normal((struct stream){.purpose = PURPOSE_RESAMPLE}, 2 * index + 1, d, v);
+    const double along = sum_products(u, v, d) / sum_squares(u, d);
+    for (size_t k = 0; k < d; k++)
+        v[k] -= along * u[k];
+    const double shrink = (double)d / target->d;
+    const double to_u = sqrt(shrink / sum_squares(u, d)), to_v = sqrt(shrink / sum_squares(v, d));
+    for (size_t k = 0; k < d; k++) {
+        u[k] *= to_u;
+        v[k] *= to_v;
+    }
+}
+
+/* A grid can miss a narrow feature, but a long line is likely to cross it. Along a great circle, a target of so many
+ * levels has no higher frequency, and that bounds its differences. */
+static bool has_no_more_than(const struct target *target, size_t levels) {
+    enum { ORDER = 8, POINTS = 1024 };
+    const double step = 2 * M_PI / POINTS, bound = 2 * pow(step * (double)levels, ORDER) + 1e-9;
+    for (size_t circle = 0; circle < CIRCLES; circle++) {
+        double u[CIRCLE_DIMENSION], v[CIRCLE_DIMENSION], values[POINTS + ORDER], largest = 0;
+        draw_circle(target, circle, u, v);
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            for (size_t k = 0; k < target->count; k++)
+                target->x[target->used[k]] = u[k] * cos(step * (double)i) + v[k] * sin(step * (double)i);
+            values[i] = formula_evaluate(target->formula, &target->d, target->x);
+            largest = fmax(largest, fabs(values[i]));
+        }
+        for (size_t order = 1; order <= ORDER; order++)
+            for (size_t i = 0; i + order < COUNT_OF(values); i++)
+                values[i] = values[i + 1] - values[i];
+        for (size_t i = 0; i < POINTS; i++)
+            if (!(fabs(values[i]) <= bound * largest))
+                return false;
+    }
+    return true;
+}
+
+/* Higher levels fold into a grid's last ones, so of a rough target those only count as part of the rest. */
+static bool keep_low_levels(struct profile versions[VERSIONS], size_t side) {
+    bool seen = false;
+    for (struct profile *profile = versions; profile < versions + VERSIONS; profile++) {
+        for (size_t l = side / 2; l < side; l++) {
+            profile->rest += profile->values[l];
+            profile->values[l] = 0;
+        }
+        profile->count = side / 2;
+        seen = seen || profile->rest > 0;
+    }
+    versions[CHECK].exponent = INFINITY;
+    return seen;
+}
+
+/* On finer and finer grids, until two agree or the points run out. */
 static bool expand_many(const struct target *target, struct profile versions[VERSIONS]) {
     const size_t finest = smaller(SIDE_MAX, (size_t)pow(GRID_POINTS, 1 / (double)target->count));
     for (size_t side = smaller(target->count > 2 ? 6 : FIRST_SIDE, finest);; side = smaller(2 * side + 1, finest)) {
         expand_grid(target, side - larger(1, side / 4), &versions[CHECK]);
         const double mean_square = expand_grid(target, side, &versions[BEST]);
-        if (mean_square > 0 && agree(versions, mean_square)) {
+        if (agree(versions, mean_square) && has_no_more_than(target, side)) {
             versions[CHECK] = versions[BEST];
             return true;
         }
-        versions[CHECK].exponent = INFINITY;
         if (side == finest || !isfinite(mean_square))
-            return isfinite(mean_square) && side >= FIRST_SIDE;
+            return isfinite(mean_square) && side >= FIRST_SIDE && keep_low_levels(versions, side);
     }
 }
 

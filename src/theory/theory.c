@@ -7,7 +7,7 @@
 #include "theory/target.h"
 
 /* A sample has so many rows for a model of up to QUICK_KERNELS kernels, and fewer for more, in the same time. */
-enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2000 };
+enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2000, LEAST_ROWS = 10 };
 
 /* A spectrum is listed for n up to NEAR_REACH or up to FAR_N, so that a cell's figures do not depend on the rest of the
  * grid. */
@@ -19,7 +19,7 @@ enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2
 
 struct fit_memo {
     size_t d, n; /* positions + 1 that the members below are for */
-    struct learning versions[VERSIONS];
+    struct prediction prediction;
     bool has_outlook;
     struct outlook outlook;
 };
@@ -98,13 +98,14 @@ static size_t index_within(const struct theory *theory, const struct position *p
 /* The caller frees the values. */
 static double *decompose(struct theory *theory, const struct position *position, const struct kernel *kernel) {
     const struct model *model = theory->model;
-    if (theory->rows < 2)
+    if (theory->rows < LEAST_ROWS)
         return NULL;
-    double *values = allocate_doubles(2 * theory->rows, "a sample's spectrum");
+    double *values = allocate_doubles(SAMPLED_ARRAYS * theory->rows, "a sample's spectrum");
     if (theory->estimates) {
         const size_t index = index_within(theory, position, AXIS_RIDGE) +
                              (model_kernel_uses_n(model) ? position->at[AXIS_N] * model_stride(model, AXIS_RIDGE) : 0);
-        return memcpy(values, theory->estimates->values + index * 2 * theory->rows, 2 * theory->rows * sizeof *values);
+        return memcpy(values, theory->estimates->values + index * SAMPLED_ARRAYS * theory->rows,
+                      SAMPLED_ARRAYS * theory->rows * sizeof *values);
     }
     if (!theory->sample.x)
         theory->sample = data_train(&theory->study->data, (size_t)kernel->d, 0, theory->rows);
@@ -145,14 +146,22 @@ static struct fit_memo *fit_memo_of(struct theory *theory, const struct position
     return memo;
 }
 
-struct learning theory_learning(struct theory *theory, const struct position *position) {
+static const struct prediction *predict(struct theory *theory, const struct position *position) {
     const struct model *model = theory->model;
     struct fit_memo *memo = fit_memo_of(theory, position);
     if (memo->n != position->at[AXIS_N] + 1)
-        basis_learning(theory_basis(theory, position), model_value(model, AXIS_N, position),
-                       model_value(model, AXIS_RIDGE, position), memo->versions);
+        memo->prediction = basis_predict(theory_basis(theory, position), model_value(model, AXIS_N, position),
+                                         model_value(model, AXIS_RIDGE, position));
     memo->n = position->at[AXIS_N] + 1;
-    return learning_agreed(memo->versions, model_value(model, AXIS_NOISE, position));
+    return &memo->prediction;
+}
+
+struct learning theory_learning(struct theory *theory, const struct position *position) {
+    return prediction_at(predict(theory, position), model_value(theory->model, AXIS_NOISE, position));
+}
+
+double theory_bias2(struct theory *theory, const struct position *position) {
+    return prediction_bias2(predict(theory, position), model_value(theory->model, AXIS_NOISE, position));
 }
 
 double theory_excess(struct theory *theory, const struct position *position) {
@@ -178,7 +187,7 @@ static bool find_scaling(const struct theory *theory, const struct position *pos
     const enum support support = theory->study->data.source->support;
     *kernel = model_kernel(model, position, probe_sizes[PROBE_COUNT - 1]);
     probe(model, AXIS_RIDGE, position, scaling->ridge);
-    scaling->ridgeless = !model->axes[AXIS_RIDGE].values[position->at[AXIS_RIDGE]].formula && isinf(scaling->ridge[0]);
+    scaling->ridgeless = value_at(model, AXIS_RIDGE, position, 1) == 0 && isinf(scaling->ridge[0]);
     for (size_t i = 0; i < PROBE_COUNT; i++)
         scaling->points[i] = log(probe_sizes[i]);
     if (kernel->formula && formula_uses(kernel->formula, "n"))
@@ -206,9 +215,8 @@ static struct learning learning_at_far(struct theory *theory, const struct posit
         basis_free(memo->far);
         memo->far = basis_new(theory, position, &kernel, FAR_N);
     }
-    struct learning versions[VERSIONS];
-    basis_learning(memo->far, n, value_at(theory->model, AXIS_RIDGE, position, n), versions);
-    return learning_agreed(versions, 0);
+    const struct prediction prediction = basis_predict(memo->far, n, value_at(theory->model, AXIS_RIDGE, position, n));
+    return prediction_at(&prediction, 0);
 }
 
 static struct learning limit_of_equations(struct theory *theory, const struct position *position) {
@@ -252,7 +260,7 @@ struct forecast theory_forecast(struct theory *theory, const struct position *po
 
 struct estimates theory_estimates_shape(const struct study *study, const struct model *model) {
     const size_t rows = smaller(quick_rows(model), study->data.train_rows);
-    const bool needed = study->data.source->support == SUPPORT_FILES && rows > 1;
+    const bool needed = study->data.source->support == SUPPORT_FILES && rows >= LEAST_ROWS;
     return needed ? (struct estimates){model_kernels(model), rows, NULL} : (struct estimates){0};
 }
 
@@ -260,7 +268,7 @@ struct estimates theory_estimates(const struct study *study, const struct model 
     struct estimates estimates = theory_estimates_shape(study, model);
     if (estimates.kernels == 0)
         return estimates;
-    const size_t inner = model_stride(model, AXIS_RIDGE), size = 2 * estimates.rows;
+    const size_t inner = model_stride(model, AXIS_RIDGE), size = SAMPLED_ARRAYS * estimates.rows;
     struct sample sample = data_train(&study->data, study->data.summary.inputs, 0, estimates.rows);
     estimates.values = allocate_doubles(estimates.kernels * size, "the samples' spectra");
     for (size_t i = 0; i < estimates.kernels; i++) {

@@ -27,6 +27,9 @@ void theory_free(struct theory *theory);
 struct learning theory_learning(struct theory *theory, const struct position *position);
 double theory_excess(struct theory *theory, const struct position *position);
 
+/** Also absent where it is known only to be a small part of the excess. */
+double theory_bias2(struct theory *theory, const struct position *position);
+
 /** The spectrum behind a cell, valid until the next call. */
 struct basis *theory_basis(struct theory *theory, const struct position *position);
 

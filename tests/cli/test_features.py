@@ -114,6 +114,7 @@ def test_a_bad_spectrum_file(tempered, text, cause):
         ("data.eigenvalues=1/(i*log(i)^2)", "gives infinity at i = 1"),
         ("data.eigenvalues=(5-i)/i^3", "gives a negative number at i = 6"),
         ("data.coefficients=sin(i)/i", "tail cannot be summed"),
+        ("data.eigenvalues=log(1+1/i^2)", "loses all digits"),
         ("data.eigenvalues=k^-2", "'k' is unknown"),
         ("data.eigenvalues=none.csv", "none.csv: cannot read"),
         ("grid.d=5", "remove grid.d"),

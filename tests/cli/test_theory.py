@@ -147,6 +147,57 @@ def test_a_formula_kernel_agrees_with_its_built_in_or_is_absent(tempered, formul
         assert row["risk"] is None or row["risk"] - 1 == pytest.approx(other["risk"] - 1, rel=1e-2)
 
 
+@pytest.mark.parametrize("d", [2, 50, 3072])
+def test_small_levels_are_not_taken_for_none(tempered, d):
+    cases = {
+        "(1 + dot)^10": ("benign", "benign"),
+        "(1 + dot / d)^3": ("benign", "benign"),
+        "(100 + dot)^5": ("benign", "benign"),
+        "1 + dot^3": ("tempered", "tempered"),
+        "exp(dot / d)": ("catastrophic", "benign"),
+        "exp(-r^2 / 2e4)": ("catastrophic", "benign"),
+        "exp(-r / 1e-4)": ("tempered", "benign"),
+        "sinh(dot)": ("catastrophic", "tempered"),
+    }
+    models = {f"m{i}": kernel("formula", formula=formula) for i, formula in enumerate(cases)}
+    rows = theory(tempered, models, target="x1 * x2", d=d, ridge=[0, 0.1])
+    assert dict(zip(cases, zip(*[(row["regime"] for row in rows)] * 2, strict=True), strict=True)) == cases
+
+
+@pytest.mark.parametrize("shape", ["sign({})", "abs({})", "{0} + (abs({0} - 0.2) < 0.01)"])
+def test_a_rough_target_in_two_coordinates_is_right_or_absent(tempered, shape):
+    models = {"g": kernel("gaussian"), "l": kernel("laplace")}
+    grid = {"d": [2, 3, 10], "n": [10, 100, 1e4, 1e6], "noise": [0, 1]}
+    turned, straight = (
+        theory(tempered, models, target=shape.format(t), **grid) for t in ("(0.6 * x1 + 0.8 * x2)", "x1")
+    )
+    compared = 0
+    for row, other in zip(turned, straight, strict=True):
+        for name in ("risk", "bias2"):
+            if row[name] is not None and other[name] is not None:
+                assert row[name] == pytest.approx(other[name], rel=0.05 if row["trusted_n"] is None else 0.3), row
+                compared += 1
+    assert compared >= 10
+
+
+def test_a_sample_is_not_trusted_in_the_tails_or_past_its_digits(tempered):
+    """On normal data the Gaussian kernel's levels are geometric, and their eigenfunctions heavy-tailed."""
+    rows = theory(tempered, kernel("gaussian"), "gaussian", d=5, n=[10, 30, 100, 400])
+    ratio = 0.5 / (1.25 + 0.5 + math.sqrt(1.25**2 + 1.25))
+    levels = [((1 - ratio) ** 5 * ratio**k, math.comb(k + 4, 4)) for k in range(40)]
+    assert rows[0]["risk"] and not rows[-1]["risk"]
+    for row in rows:
+        assert row["risk"] is None or row["risk"] - 1 == pytest.approx(
+            spectra.overfitting(levels, row["n"])[1] - 1, rel=0.2
+        )
+    wide = theory(tempered, kernel("gaussian", bandwidth=3000), "cube", "x1 * x2", d=2, ridge=[0, 0.1])
+    assert (wide[0]["risk"], wide[1]["regime"]) == (None, "benign")
+    x = np.random.default_rng(0).standard_normal((700, 3))
+    np.savetxt(tempered.folder / "t.csv", np.column_stack([x, 1.7e9 + 1e6 * x[:, 2] ** 2, x[:, 0]]), delimiter=",")
+    data = {"source": "table", "train": "t.csv", "test_points": 100}
+    assert tempered.csv("theory", tempered.write({**job(kernel("linear")), "data": data}))[0]["risk"] is None
+
+
 def test_a_kernel_that_is_not_positive_definite_has_no_theory(tempered):
     for source in ("sphere", "cube"):
         (row,) = theory(
@@ -196,6 +247,8 @@ def test_the_infinite_tail_counts(tempered):
     assert features(tempered, "i^-1.1", n=1000)[0]["overfitting"] == pytest.approx(1.099, abs=5e-4)
     assert features(tempered, "exp(-i)", n=30)[0]["overfitting"] == pytest.approx(30, rel=1e-6)
     assert features(tempered, "exp(-i)", n=1000)[0]["overfitting"] is None  # the formula underflows first
+    np.savetxt(tempered.folder / "s.csv", np.exp(-np.arange(1.0, 741)), header="eigenvalue", comments="")
+    assert [row["overfitting"] for row in features(tempered, "s.csv", n=[600, 700])] == [pytest.approx(600), None]
     for alpha in (1.01, 2, 7.5):
         (row,) = features(tempered, f"i^-{alpha}", n=1e12)
         assert row["overfitting"] == pytest.approx(alpha, rel=1e-8)
@@ -235,6 +288,12 @@ def test_random_formulas_with_steps_match_their_files(tempered):
         ("exp(-i)", 0, "catastrophic", None, INF),
         ("exp(-i^2)", "n^-3", "benign", None, 0),
         ("exp(-i)", "exp(-n)", "inconclusive", None, None),
+        ("exp(-i)", "n^-8", "benign", None, 0),
+        ("i <= 300 ? exp(-i) : 0", 0, "tempered", None, float(mp.zeta(2, 301))),
+        ("100^-floor(log10(i))", 0, "inconclusive", None, None),
+        ("9^-floor(log(i) / log(3))", 0, "inconclusive", None, None),
+        ("i^-2 / log(i + 1)^2", "1/n", "inconclusive", 2, None),
+        ("i >= 5000 && i < 6000 ? 0 : i^-2", 1, "tempered", 2, float(mp.zeta(2, 5000) - mp.zeta(2, 6000))),
         ("i <= 2 ? 1 : 0", 0, "tempered", None, math.pi**2 / 6 - 1.25),
         ("i == 2 ? 0 : i^-3", 0, "tempered", 3, 3 * (0.25 + 0.25) - 0.25),
     ],
@@ -282,11 +341,11 @@ def test_limits_on_the_border_between_cases(tempered, model):
 
 def test_an_estimated_spectrum_says_how_far_it_holds(tempered):
     """Points on the sphere, given as a table, against the sphere's exact theory."""
-    x = np.random.default_rng(0).standard_normal((1700, 10))
+    x = np.random.default_rng(0).standard_normal((2000, 10))
     x /= np.linalg.norm(x, axis=1, keepdims=True)
     np.savetxt(tempered.folder / "t.csv", np.column_stack([x, x[:, 0] + x[:, 1] * x[:, 2]]), delimiter=",")
     models = {"laplace": kernel("laplace"), "gaussian": kernel("gaussian", ridge=1), "linear": kernel("linear")}
-    grid = {"n": [30, 200, 500, 700], "noise": 0.5}
+    grid = {"n": [30, 200, 400, 700], "noise": 0.5}
     exact = theory(tempered, models, target="x1 + x2 * x3", d=10, **grid)
     on_table = {
         "trials": 2,
@@ -295,12 +354,12 @@ def test_an_estimated_spectrum_says_how_far_it_holds(tempered):
         "models": models,
     }
     rows = tempered.csv("theory", tempered.write(on_table))
-    assert [row["trusted_n"] for row in rows[:4] + rows[8:]] == [500] * 4 + [INF] * 4
+    assert [row["trusted_n"] for row in rows[:4] + rows[8:]] == [400] * 4 + [INF] * 4
     assert [row["n"] for row in rows if row["risk"] is None] == [700]
     assert [row["regime"] for row in rows[::4]] == ["inconclusive", "benign", "benign"]
     for row, other in zip(rows, exact, strict=True):
         assert row["risk"] is None or row["risk"] - 0.25 == pytest.approx(other["risk"] - 0.25, rel=0.08)
-    further = tempered.csv("theory", "job.yaml", "--sample", 1400)[3]
+    further = tempered.csv("theory", "job.yaml", "--sample", 1750)[3]
     assert (further["trusted_n"], further["risk"]) == (700, pytest.approx(exact[3]["risk"], rel=0.01))
 
     tempered.call("run", "job.yaml")
