@@ -51,8 +51,11 @@ static bool is_after_hump(const struct estimate *m) { return m[SLOPE_EARLY].low 
 static bool falls_like_a_power(const struct evidence *evidence) {
     const struct estimate *m = evidence->ending.measures, late = m[SLOPE_LATE], tip = m[SLOPE_TIP];
     const bool wary = evidence->training == TRAINING_ZERO || ending_decades(&evidence->ending) < LONG_DECADES;
-    const bool no_floor = m[AHEAD_BY_LATE].high < FLOOR || m[AHEAD_BY_TIP].high < FLOOR ||
-                          (m[AHEAD_BY_LATE].value < FLOOR / 2 && m[AHEAD_BY_TIP].value < FLOOR);
+    const bool no_floor =
+        m[AHEAD_BY_LATE].high < FLOOR || m[AHEAD_BY_TIP].high < FLOOR ||
+        (m[AHEAD_BY_LATE].value < FLOOR / 2 && m[AHEAD_BY_TIP].value < FLOOR) ||
+        (late.high < -STEEP && tip.value < -STEEP && fmax(m[AHEAD_BY_LATE].value, m[AHEAD_BY_TIP].value) < 0.5) ||
+        (tip.high < -2 * STEEP && m[AHEAD_BY_TIP].low < 0.6 * FLOOR);
     const bool keeps_pace =
         m[AHEAD_BY_TIP].low < 0.6 * FLOOR || (tip.high < -STEEP && m[SLOPE_EARLY].value < late.value / 4);
     const bool past_hump = late.high < -STEEP && m[SLOPE_LATE_START].value < 0 && m[AHEAD_BY_TIP].high < FLOOR;

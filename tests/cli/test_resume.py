@@ -150,6 +150,8 @@ def test_a_wide_grid_is_chunked_by_trial_and_keeps_its_results(tempered):
     assert before.items() <= seconds(tempered).items()
     fresh = tempered.sweep(wide, out="fresh.h5")
     assert_same_report(grown, fresh)
+    for row in fresh + narrow:
+        del row["best_ridge"], row["overfitting_cost"]  # these two compare the ridges
     assert_same_report([row for row in fresh if row["ridge"] in (0.2, 0.7)], narrow)
 
 
