@@ -48,6 +48,11 @@ static bool is_consistent(const struct ending *ending) {
 
 static bool is_after_hump(const struct estimate *m) { return m[SLOPE_EARLY].low > -m[SLOPE_LATE].value / 4; }
 
+/* Both extrapolations find the same floor, clearly above 0. */
+static bool shows_floor(const struct estimate *m) {
+    return m[AHEAD_BY_LATE].low > FLOOR / 2 && m[AHEAD_BY_TIP].high > m[AHEAD_BY_LATE].value - 0.03;
+}
+
 static bool falls_like_a_power(const struct evidence *evidence) {
     const struct estimate *m = evidence->ending.measures, late = m[SLOPE_LATE], tip = m[SLOPE_TIP];
     const bool wary = evidence->training == TRAINING_ZERO || ending_decades(&evidence->ending) < LONG_DECADES;
@@ -75,6 +80,18 @@ static bool falls_steeply(const struct ending *ending) {
     /* A power that gives way to a slower one looks like a floor, but one that keeps sinking. */
     const bool sinking = tip.high < -0.4 && m[AHEAD_BY_TIP].value < fmin(0.7, m[AHEAD_BY_LATE].low - 0.1);
     return evenly || sinking;
+}
+
+/* Like a power of log n: the slope times log n holds steady, and the floor that the curve seems to have keeps sinking.
+ */
+static bool falls_like_a_logarithm(const struct ending *ending) {
+    const struct estimate *m = ending->measures;
+    const double start = log(ending->late_n), width = log(ending->last_n) - start;
+    const double early = -m[SLOPE_EARLY].value * fmax(start - width / 2, (start + log(ending->first_n)) / 2),
+                 late = -m[SLOPE_LATE].value * (start + width / 2), tip = -m[SLOPE_TIP].value * (start + 0.75 * width);
+    return ending_decades(ending) >= LONG_DECADES && tip > 0.75 && fabs(tip / late - 1) < 0.12 &&
+           fabs(late / early - 1) < 0.2 && m[AHEAD_BY_TIP].value < m[AHEAD_BY_LATE].low - 0.05 &&
+           m[SLOPE_TIP].high < 0.7 * m[SLOPE_TIP].value;
 }
 
 bool rules_show_no_floor(const struct ending *ending) {
@@ -173,8 +190,10 @@ struct ruling rules_apply(const struct evidence *evidence) {
                landed = has_landed(evidence) || is_pinned(&evidence->ending);
     const double floor = fmin(fmax(fmin(m[AHEAD_BY_LATE].high, m[AHEAD_BY_TIP].high), FLOOR / 2), 1);
     const struct estimate zero = {0, 0, exp(level.high) * floor};
-    if (falls_like_a_power(evidence) || falls_steeply(&evidence->ending))
+    if ((falls_like_a_power(evidence) || falls_steeply(&evidence->ending)) && !shows_floor(m))
         return (struct ruling){REGIME_BENIGN, zero, "falls steadily", ""};
+    if (falls_like_a_logarithm(&evidence->ending))
+        return (struct ruling){REGIME_BENIGN, zero, "falls like a power of log n", ""};
     if (falls_with_ridge(evidence))
         return (struct ruling){REGIME_BENIGN, zero, m[SLOPE_LATE].value < 0 ? "falls" : "turns down",
                                " as the training error climbs"};

@@ -123,7 +123,8 @@ def test_plain_curves(tempered, values, regime, limit, scale):
 def test_an_inconclusive_verdict_says_what_would_help(tempered):
     for verdict, remedy in [
         (judge(tempered, 1 / SIZES[:3], SIZES[:3]), "more and larger n would help"),
-        (judge(tempered, scattered(1 / np.log(SIZES), 0.02)), "; larger n would help"),
+        (judge(tempered, scattered(0.25 + 2 * SIZES**-0.2, 0.02)), "; larger n would help"),
+        (judge(tempered, scattered(0.4 + 60 / np.sqrt(SIZES), 0.02)), "may level off"),
         (judge(tempered, np.exp(-(np.log(SIZES / 2000) ** 2) / 9)), "larger n"),
         (judge(tempered, scattered(1 + 0 * SIZES, 0.7, trials=2)), "more trials would help"),
         (judge(tempered, 0 * SIZES), "needs noise"),
@@ -196,6 +197,10 @@ def test_what_the_training_error_tells(tempered, excess, train_mse, regimes):
     table = np.column_stack([SIZES, excess, train_mse, np.ones(len(SIZES))])
     np.savetxt(tempered.folder / "c.csv", table, delimiter=",", header="n,excess,train_mse,noise", comments="")
     assert tempered.csv("verdict", "c.csv")[0]["measured"] in regimes
+
+
+def test_a_precise_logarithm_is_benign(tempered):
+    assert judge(tempered, 1 / np.log(SIZES))["measured"] == "benign"
 
 
 def test_sparse_and_uneven_sizes(tempered):
