@@ -93,7 +93,7 @@ def test_a_job_that_cannot_fit_says_how_many_nodes_would_do(tempered):
     assert "nodes would do" in tempered.refusal("run", job, ranks=2)
 
 
-BUSY = sphere_job(trials=12, n=1500)
+BUSY = sphere_job({"m": kernel("laplace", solver="dense")}, trials=24, n=1800)  # worth a launch on any processor
 
 
 def test_a_bare_run_uses_every_core_it_is_allowed(tempered):
@@ -110,7 +110,7 @@ def test_a_terminal_gets_a_progress_line(tempered):
     reader, terminal = pty.openpty()
     tempered.call("run", tempered.write(BUSY), stderr=terminal)
     os.close(terminal)
-    assert re.search(r"\r\x1b\[K *\d+%, \d+ of 12 tasks, .* left", os.read(reader, 1 << 16).decode())
+    assert re.search(r"\r\x1b\[K *\d+%, \d+ of 24 tasks, .* left", os.read(reader, 1 << 16).decode())
     os.close(reader)
 
 
