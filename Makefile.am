@@ -15,10 +15,11 @@ tempered_SOURCES = \
 
 noinst_LIBRARIES = libtempered.a $(vector_libraries)
 libtempered_a_SOURCES = \
-    src/base/clock.h src/base/error.c src/base/error.h src/base/formula.c src/base/formula.h src/base/gamma.h \
-    src/base/group.c src/base/group.h src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c \
-    src/base/memory.h src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c \
-    src/base/record.h src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
+    src/base/algebra.c src/base/algebra.h src/base/clock.h src/base/error.c src/base/error.h src/base/formula.c \
+    src/base/formula.h src/base/gamma.h src/base/group.c src/base/group.h src/base/hdf.c src/base/hdf.h \
+    src/base/linalg.h src/base/memory.c src/base/memory.h src/base/param.c src/base/param.h src/base/random.c \
+    src/base/random.h src/base/record.c src/base/record.h src/base/sums.h src/base/text.c src/base/text.h \
+    src/base/version.c src/base/version.h \
     src/spectrum/learning.c src/spectrum/learning.h src/spectrum/recipe.c src/spectrum/recipe.h \
     src/spectrum/sequence.c src/spectrum/sequence.h src/spectrum/spectrum.c src/spectrum/spectrum.h \
     src/spectrum/stand_in.c src/spectrum/stand_in.h \
@@ -28,58 +29,76 @@ libtempered_a_SOURCES = \
     src/data/synthetic.c src/data/table.c \
     src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/kernel.h \
     src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c src/kernels/series.c \
-    src/kernels/series.h src/kernels/series_network.c \
-    src/solve/audit.c src/solve/audit.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h \
-    src/solve/matrix.c src/solve/matrix.h src/solve/solver.c src/solve/solver.h \
-    src/models/kernel_regression.c src/models/method.c src/models/method.h src/models/model.c \
-    src/models/model.h src/models/score.c src/models/score.h \
-    src/theory/basis.c src/theory/basis.h src/theory/gegenbauer.c src/theory/gegenbauer.h \
-    src/theory/harmonics.c src/theory/harmonics.h src/theory/meridian.c src/theory/meridian.h \
-    src/theory/profile.c src/theory/profile.h src/theory/regime.c src/theory/regime.h src/theory/sampled.c \
-    src/theory/sampled.h src/theory/sphere.c src/theory/sphere.h src/theory/target.c src/theory/target.h \
-    src/theory/theory.c src/theory/theory.h \
+    src/kernels/series.h src/kernels/series_network.c src/kernels/variant.h \
+    src/solve/audit.c src/solve/audit.h src/solve/choice.c src/solve/choice.h src/solve/dense.c \
+    src/solve/exact_noise.c src/solve/exact_noise.h src/solve/matrix.c src/solve/matrix.h src/solve/rounding.c \
+    src/solve/rounding.h src/solve/solver.c src/solve/solver.h \
+    src/solve/krylov/cg.c src/solve/krylov/cg.h src/solve/krylov/checkpoint.c src/solve/krylov/checkpoint.h \
+    src/solve/krylov/forecast.c src/solve/krylov/forecast.h src/solve/krylov/gauge.c src/solve/krylov/gauge.h \
+    src/solve/krylov/integrate.c src/solve/krylov/integrate.h src/solve/krylov/iterative.c \
+    src/solve/krylov/lanczos.c src/solve/krylov/lanczos.h src/solve/krylov/landmarks.c src/solve/krylov/landmarks.h \
+    src/solve/krylov/neighbours.c src/solve/krylov/neighbours.h src/solve/krylov/preconditioner.c \
+    src/solve/krylov/preconditioner.h src/solve/krylov/product.c src/solve/krylov/product.h src/solve/krylov/ridge.c \
+    src/solve/krylov/ridge.h src/solve/krylov/ridge_path.c src/solve/krylov/rows.c src/solve/krylov/rows.h \
+    src/solve/krylov/scene.c src/solve/krylov/scene.h src/solve/krylov/shifted.c src/solve/krylov/shifted.h \
+    src/models/kernel_regression.c src/models/method.c src/models/method.h src/models/model.c src/models/model.h \
+    src/models/score.c src/models/score.h \
+    src/theory/basis.c src/theory/basis.h src/theory/gegenbauer.c src/theory/gegenbauer.h src/theory/harmonics.c \
+    src/theory/harmonics.h src/theory/meridian.c src/theory/meridian.h src/theory/profile.c src/theory/profile.h \
+    src/theory/regime.c src/theory/regime.h src/theory/sampled.c src/theory/sampled.h src/theory/sphere.c \
+    src/theory/sphere.h src/theory/target.c src/theory/target.h src/theory/theory.c src/theory/theory.h \
     src/job/check.c src/job/document.c src/job/document.h src/job/emit.c src/job/extend.c src/job/job.c \
     src/job/job.h src/job/settings.c src/job/settings.h \
     src/store/array.c src/store/array.h src/store/fields.h src/store/journal.c src/store/journal.h \
     src/store/output.c src/store/output.h src/store/records.c src/store/replay_file.c src/store/replay_file.h \
     src/store/resume.c src/store/resume.h src/store/scales.c src/store/scales.h src/store/spectra.c \
-    src/store/spectra.h src/store/store.c src/store/store.h \
+    src/store/spectra.h src/store/states.c src/store/states.h src/store/store.c src/store/store.h \
     src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/machine.c src/sweep/machine.h src/sweep/message.h \
-    src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c \
-    src/sweep/sweep.h \
+    src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c src/sweep/sweep.h \
     analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.c analysis/curve.h \
     analysis/curve_file.c analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c \
-    analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h \
-    analysis/verdict.c analysis/verdict.h \
-    analysis/plot/draw.h analysis/plot/facets.c analysis/plot/facets.h analysis/plot/figure.c \
-    analysis/plot/figure.h analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c \
-    analysis/plot/kinds.h analysis/plot/lines.c analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h \
-    analysis/plot/range.c analysis/plot/range.h analysis/plot/request.c analysis/plot/request.h
+    analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h analysis/verdict.c \
+    analysis/verdict.h \
+    analysis/plot/draw.h analysis/plot/facets.c analysis/plot/facets.h analysis/plot/figure.c analysis/plot/figure.h \
+    analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c analysis/plot/kinds.h \
+    analysis/plot/lines.c analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h analysis/plot/range.c \
+    analysis/plot/range.h analysis/plot/request.c analysis/plot/request.h
 
-# One source, compiled once for each instruction set. src/kernels/select.c chooses at run time.
-vector_sources = \
-    src/kernels/vector.c src/kernels/gaussian.c src/kernels/laplace.c src/kernels/matern.c \
-    src/kernels/linear.c src/kernels/polynomial.c src/kernels/relu.c src/kernels/erf.c src/kernels/formula.c
+# One source, compiled once for each instruction set and precision. src/kernels/select.c chooses at run time.
+single_sources = \
+    src/kernels/vector.c src/kernels/measure.c src/kernels/multiply.c src/kernels/symmetric.c \
+    src/kernels/gaussian.c src/kernels/laplace.c src/kernels/matern.c src/kernels/linear.c \
+    src/kernels/polynomial.c src/kernels/relu.c src/kernels/erf.c
+vector_sources = $(single_sources) src/kernels/formula.c
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
-vector_libraries = libportable.a
+vector_libraries = libportable.a libportable_single.a
 libportable_a_SOURCES = $(vector_sources)
 libportable_a_CFLAGS = $(vector_cflags)
+libportable_single_a_SOURCES = $(single_sources)
+libportable_single_a_CFLAGS = $(libportable_a_CFLAGS) -DVECTOR_SINGLE
 if X86_64
-vector_libraries += libavx2.a libavx512.a
+vector_libraries += libavx2.a libavx2_single.a libavx512.a libavx512_single.a
 libavx2_a_SOURCES = $(vector_sources)
 libavx2_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX2 -mavx2 -mfma
+libavx2_single_a_SOURCES = $(single_sources)
+libavx2_single_a_CFLAGS = $(libavx2_a_CFLAGS) -DVECTOR_SINGLE
 libavx512_a_SOURCES = $(vector_sources)
 libavx512_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX512 -mavx512f
+libavx512_single_a_SOURCES = $(single_sources)
+libavx512_single_a_CFLAGS = $(libavx512_a_CFLAGS) -DVECTOR_SINGLE
 endif
 
 if HAVE_CMOCKA
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = \
-    tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c tests/unit/plan.c \
-    tests/unit/unit.h
+    tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c tests/unit/plan.c tests/unit/unit.h
 unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
 endif
+
+EXTRA_PROGRAMS = bench-product
+bench_product_SOURCES = tests/bench/product.c
+CLEANFILES = $(EXTRA_PROGRAMS)
 
 check-local: tempered $(check_PROGRAMS)
 	@test -n "$(check_PROGRAMS)" || { echo "the tests need cmocka; install it and configure again" >&2; exit 1; }

@@ -39,8 +39,19 @@ void group_free(struct group *group) {
     free(group);
 }
 
-void group_sum(const struct group *group, double *values, size_t count) {
-    const size_t piece = (size_t)1 << 20; /* bounds MPI's buffers, and keeps counts within an int */
-    for (size_t at = 0; group->size > 1 && at < count; at += piece)
-        MPI_Allreduce(MPI_IN_PLACE, values + at, (int)smaller(piece, count - at), MPI_DOUBLE, MPI_SUM, group->comm);
+/* Bounds MPI's buffers, and keeps counts within an int. */
+enum { PIECE = 1 << 20 };
+
+static void reduce(const struct group *group, double *values, size_t count, MPI_Op operation) {
+    for (size_t at = 0; group->size > 1 && at < count; at += PIECE)
+        MPI_Allreduce(MPI_IN_PLACE, values + at, (int)smaller(PIECE, count - at), MPI_DOUBLE, operation, group->comm);
+}
+
+void group_sum(const struct group *group, double *values, size_t count) { reduce(group, values, count, MPI_SUM); }
+
+void group_max(const struct group *group, double *values, size_t count) { reduce(group, values, count, MPI_MAX); }
+
+void group_share(const struct group *group, void *bytes, size_t count) {
+    for (size_t at = 0; group->size > 1 && at < count; at += PIECE)
+        MPI_Bcast((char *)bytes + at, (int)smaller(PIECE, count - at), MPI_BYTE, 0, group->comm);
 }

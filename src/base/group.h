@@ -22,4 +22,11 @@ void group_free(struct group *group);
 /** Collective. Replaces `values` by their sum over the ranks. */
 void group_sum(const struct group *group, double *values, size_t count);
 
+/** Collective. Replaces `values` by their largest over the ranks. */
+void group_max(const struct group *group, double *values, size_t count);
+
+/** Collective. Gives every rank the leader's bytes. Ranks on different processors may round differently, so whatever
+ *  they branch on comes from here, or from a sum. */
+void group_share(const struct group *group, void *bytes, size_t count);
+
 #endif

@@ -19,11 +19,11 @@ void *allocate(size_t count, size_t size) {
     return checked(calloc(larger(count, 1), size), count, size, "working space");
 }
 
-double *allocate_doubles(size_t count, const char *label) {
+void *allocate_aligned(size_t count, size_t size, const char *label) {
     void *memory = NULL;
-    if (count < SIZE_MAX / 2 / sizeof(double))
-        memory = aligned_alloc(CACHE_LINE, round_up(larger(count, 1) * sizeof(double), CACHE_LINE));
-    return checked(memory, count, sizeof(double), label);
+    if (count < SIZE_MAX / 2 / size)
+        memory = aligned_alloc(CACHE_LINE, round_up(larger(count, 1) * size, CACHE_LINE));
+    return checked(memory, count, size, label);
 }
 
 void prefer_huge_pages(void *array, size_t bytes) {

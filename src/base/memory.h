@@ -10,7 +10,11 @@
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 
 /** Not zeroed, and aligned for any vector. `label` names the array if memory runs out. */
-__attribute__((returns_nonnull)) double *allocate_doubles(size_t count, const char *label);
+__attribute__((returns_nonnull)) void *allocate_aligned(size_t count, size_t size, const char *label);
+
+static inline double *allocate_doubles(size_t count, const char *label) {
+    return allocate_aligned(count, sizeof(double), label);
+}
 
 /** For a large array that will be written whole, this saves most page faults. */
 void prefer_huge_pages(void *array, size_t bytes);

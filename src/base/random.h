@@ -6,7 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum purpose { PURPOSE_TRAIN = 1, PURPOSE_TEST = 2, PURPOSE_NOISE = 3, PURPOSE_LENGTH = 4, PURPOSE_RESAMPLE = 5 };
+enum purpose {
+    PURPOSE_TRAIN = 1,
+    PURPOSE_TEST = 2,
+    PURPOSE_NOISE = 3,
+    PURPOSE_LENGTH = 4,
+    PURPOSE_RESAMPLE = 5,
+    PURPOSE_SOLVER = 6
+};
 
 struct stream {
     uint64_t seed;

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stddef.h>
 
-const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", NULL};
-const char *const solver_names[] = {"none", "dense", NULL};
-const char *const precision_names[] = {"none", "double", NULL};
+const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", NULL};
+const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", NULL};
+const char *const precision_names[] = {"none", "double", "mixed", NULL};
 
 const struct record record_missing = {
     .excess = NAN,
@@ -15,4 +15,5 @@ const struct record record_missing = {
     .residual = NAN,
     .error_estimate = NAN,
     .seconds = NAN,
+    .iterations = NAN,
 };

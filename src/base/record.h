@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 /* These codes are stored in results files: append, never renumber. */
-enum record_status { RECORD_MISSING, RECORD_OK, RECORD_UNRESOLVED, RECORD_NOT_FINITE };
-enum solver_code { SOLVER_NONE, SOLVER_DENSE };
-enum precision { PRECISION_NONE, PRECISION_DOUBLE };
+enum record_status { RECORD_MISSING, RECORD_OK, RECORD_UNRESOLVED, RECORD_NOT_FINITE, RECORD_UNCONVERGED };
+enum solver_code { SOLVER_NONE, SOLVER_DENSE, SOLVER_RIDGE_PATH, SOLVER_ITERATIVE };
+enum precision { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED };
 
 /** The names of the codes above; each list ends with NULL. */
 extern const char *const status_names[], *const solver_names[], *const precision_names[];
@@ -22,6 +22,7 @@ struct record {
     double residual;       /**< of the linear system, relative to its right-hand side */
     double error_estimate; /**< of `excess`, relative */
     double seconds;        /**< core-seconds */
+    double iterations;
     uint8_t solver;
     uint8_t precision;
     uint8_t status;

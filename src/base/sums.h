@@ -33,6 +33,14 @@ static inline double sum_weighted_squares(const double *a, const double *b, size
 
 static inline double sum_squares(const double *a, size_t count) { return sum_products(a, a, count); }
 
+static inline double largest_size(const double *a, size_t count) {
+    double most = 0;
+#pragma omp simd reduction(max : most)
+    for (size_t i = 0; i < count; i++)
+        most = __builtin_fabs(a[i]) > most ? __builtin_fabs(a[i]) : most;
+    return most;
+}
+
 static inline double mean(const double *a, size_t count) { return sum_values(a, count) / (double)count; }
 
 static inline double mean_square(const double *a, size_t count) { return sum_squares(a, count) / (double)count; }

@@ -97,6 +97,13 @@ void launch_ranks(int ranks, const char *command, char *const *arguments, struct
     free(all);
 }
 
+/* The ranks of a group branch on the cost model, which follows the vector code. So all take the narrowest. */
+static void agree_on_vector_code(void) {
+    int lanes = (int)vector_code()->lanes;
+    MPI_Allreduce(MPI_IN_PLACE, &lanes, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    vector_code_limit((size_t)lanes);
+}
+
 int launch_start(void) {
     if (hushed_stderr >= 0)
         dup2(hushed_stderr, STDERR_FILENO);
@@ -114,6 +121,7 @@ int launch_start(void) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
     if (provided < MPI_THREAD_MULTIPLE)
         die("this MPI library lacks MPI_THREAD_MULTIPLE");
+    agree_on_vector_code();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank;
 }

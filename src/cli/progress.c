@@ -26,9 +26,13 @@ void meter_show(struct meter *meter, const struct progress *progress) {
         progress->elapsed +
         (meter->terminal ? REDRAW_SECONDS : fmin(fmax(progress->elapsed / 2, LOG_SECONDS_MIN), LOG_SECONDS_MAX));
     meter->drawn = meter->terminal;
-    fprintf(stderr, "%s%3.0f%%, %zu of %zu tasks, %s so far, about %s left%s", meter->terminal ? CLEAR_LINE : "",
+    char solve[80] = "";
+    if (progress->headway.n > 0)
+        snprintf(solve, sizeof solve, "; n = %zu: iteration %zu, residual %.1e", progress->headway.n,
+                 progress->headway.iteration, progress->headway.residual);
+    fprintf(stderr, "%s%3.0f%%, %zu of %zu tasks, %s so far, about %s left%s%s", meter->terminal ? CLEAR_LINE : "",
             floor(100 * progress->fraction), progress->tasks_done, progress->tasks,
-            text_duration(progress->elapsed).text, text_duration(progress->remaining).text,
+            text_duration(progress->elapsed).text, text_duration(progress->remaining).text, solve,
             meter->terminal ? "" : "\n");
 }
 

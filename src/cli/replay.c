@@ -96,7 +96,8 @@ static bool prepare(struct replay *replay, const struct machine *machine, int ra
     if (replay->task.first_trial >= job->study.trials)
         return fail(error, in_file(replay->path), "its trials count from 0 to %zu", job->study.trials - 1);
     replay->fit = model_fit_of(model, model_cell(model, &replay->position));
-    replay->task = (struct task){&job->study, model, replay->task.first_trial, 1, &replay->fit, 1};
+    replay->task =
+        (struct task){&job->study, model, replay->task.first_trial, 1, &replay->fit, 1, machine_offer(machine), false};
     int ranks = machine->ranks;
     if (!open_data(job, replay->path, error) || !machine_least_ranks(machine, &replay->task, &ranks, error))
         return false;

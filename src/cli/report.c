@@ -83,6 +83,7 @@ static void print_trials(void *context, const struct cell *cell) {
         table_figure(table, "train_mse", record->train_mse);
         table_figure(table, "residual", record->residual);
         table_figure(table, "error_estimate", record->error_estimate);
+        table_setting(table, "iterations", record->iterations);
         table_figure(table, "seconds", record->seconds);
         table_text(table, "solver", code_name(solver_names, record->solver));
         table_text(table, "precision", code_name(precision_names, record->precision));

@@ -9,6 +9,7 @@
 #include "cli/cli.h"
 #include "cli/launch.h"
 #include "cli/progress.h"
+#include "store/states.h"
 #include "sweep/schedule.h"
 
 /* Less work than this is done before mpirun could have started more ranks. */
@@ -126,6 +127,7 @@ static int summarise(const struct run *run) {
         refuse(&error);
         return STATUS_FAILED;
     }
+    states_remove_all(run->path);
     fprintf(stderr, "%s: %zu of %zu cells done", run->path, tally.done, tally.cells);
     if (tally.failed)
         fprintf(stderr, ", %zu unresolved", tally.failed);

@@ -9,63 +9,108 @@
 
 static void lift_points(struct cloud *cloud, struct lift lift) {
     const size_t d = cloud->d;
-    cloud->directions = allocate_doubles(cloud->count * (d + 1), "lifted points");
-    cloud->lengths = allocate(cloud->count + LANES_MAX, sizeof *cloud->lengths);
+    const double *points = cloud->points;
+    double *directions = allocate_doubles(cloud->count * (d + 1), "lifted points");
+    double *lengths = cloud->lengths = allocate(cloud->count + LANES_MAX, sizeof *lengths);
     for (size_t i = 0; i < cloud->count; i++) {
-        double *direction = cloud->directions + i * (d + 1);
+        double *direction = directions + i * (d + 1);
         for (size_t k = 0; k < d; k++)
-            direction[k] = lift.scale * cloud->points[i * d + k];
+            direction[k] = lift.scale * points[i * d + k];
         direction[d] = lift.extra;
-        const double length = cloud->lengths[i] = sqrt(sum_squares(direction, d + 1));
+        const double length = lengths[i] = sqrt(sum_squares(direction, d + 1));
         for (size_t k = 0; k <= d; k++)
             direction[k] = length > 0 ? direction[k] / length : k == d; /* any direction serves length 0 */
     }
-    cloud->points = cloud->directions;
+    free(cloud->own_points);
+    cloud->points = cloud->own_points = directions;
     cloud->d++;
 }
 
-static void transpose_points(struct cloud *cloud) {
-    cloud->stride = cloud->count + LANES_MAX;
-    cloud->coordinates = allocate(cloud->stride * cloud->d, sizeof *cloud->coordinates);
+static void transpose_points(struct cloud *cloud, size_t size) {
+    const size_t d = cloud->d, stride = cloud->stride = gram_stride(cloud->count + LANES_MAX);
+    char *coordinates = cloud->coordinates = memset(allocate_aligned(stride * d, size, "points"), 0, stride * d * size);
     for (size_t i = 0; i < cloud->count; i++)
-        for (size_t k = 0; k < cloud->d; k++)
-            cloud->coordinates[i + k * cloud->stride] = cloud->points[i * cloud->d + k];
+        for (size_t k = 0; k < d; k++)
+            memcpy(coordinates + (i + k * stride) * size, (const char *)cloud->points + (i * d + k) * size, size);
+}
+
+static double *mean_point(const double *points, size_t count, size_t d) {
+    double *centre = allocate(d, sizeof *centre);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < d; k++)
+            centre[k] += points[i * d + k] * (1 / (double)count);
+    return centre;
 }
 
 static void centre_points(struct cloud *cloud, const struct cloud *partner) {
     const size_t d = cloud->d;
-    cloud->centre = allocate(d, sizeof *cloud->centre);
-    if (partner)
-        memcpy(cloud->centre, partner->centre, d * sizeof *cloud->centre);
-    for (size_t i = 0; !partner && i < cloud->count; i++)
-        for (size_t k = 0; k < d; k++)
-            cloud->centre[k] += cloud->points[i * d + k] * (1 / (double)cloud->count);
-    cloud->centred = allocate_doubles(cloud->count * d, "centred points");
-    cloud->squares = allocate_doubles(cloud->count, "squared norms");
+    const double *points = cloud->points;
+    cloud->centre = partner ? memcpy(allocate(d, sizeof(double)), partner->centre, d * sizeof(double))
+                            : mean_point(points, cloud->count, d);
+    double *centred = cloud->centred = allocate_doubles(cloud->count * d, "centred points");
+    double *squares = cloud->squares = allocate(cloud->count + LANES_MAX, sizeof *squares);
     for (size_t i = 0; i < cloud->count; i++) {
         for (size_t k = 0; k < d; k++)
-            cloud->centred[i * d + k] = cloud->points[i * d + k] - cloud->centre[k];
-        cloud->squares[i] = sum_squares(cloud->centred + i * d, d);
+            centred[i * d + k] = points[i * d + k] - cloud->centre[k];
+        squares[i] = sum_squares(centred + i * d, d);
     }
 }
 
-struct cloud *cloud_new(const struct kernel *kernel, const double *x, size_t count, size_t d,
-                        const struct cloud *partner) {
-    struct cloud *cloud = allocate(1, sizeof *cloud);
-    *cloud = (struct cloud){.count = count, .d = d, .points = x};
+static struct cloud *lay_out(const struct kernel *kernel, struct cloud outline, const struct cloud *partner) {
+    struct cloud *cloud = memcpy(allocate(1, sizeof *cloud), &outline, sizeof outline);
     if (kernel->type->geometry == GEOMETRY_ANGLE)
         lift_points(cloud, kernel->type->lift(kernel));
     if (cloud->d <= LOW_D_MAX)
-        transpose_points(cloud);
+        transpose_points(cloud, sizeof(double));
     else if (kernel->type->geometry != GEOMETRY_DOT)
         centre_points(cloud, partner);
     return cloud;
 }
 
+struct cloud *cloud_new(const struct kernel *kernel, const double *x, size_t count, size_t d,
+                        const struct cloud *partner) {
+    return lay_out(kernel, (struct cloud){.count = count, .d = d, .points = x}, partner);
+}
+
+struct cloud *cloud_of_rows(const struct kernel *kernel, const double *x, size_t d, const uint32_t *rows, size_t count,
+                            const struct cloud *partner) {
+    double *copy = allocate_doubles(count * d, "points");
+    for (size_t i = 0; i < count; i++)
+        memcpy(copy + i * d, x + rows[i] * d, d * sizeof *x);
+    return lay_out(kernel, (struct cloud){.count = count, .d = d, .points = copy, .own_points = copy}, partner);
+}
+
+/* Takes `centre` from each row of d, unless it is NULL. Returns NULL for NULL. */
+static float *rounded(const double *values, size_t count, size_t d, const double *centre) {
+    float *singles = values ? allocate(count * d + LANES_MAX, sizeof *singles) : NULL;
+    for (size_t i = 0; values && i < count; i++)
+        for (size_t k = 0; k < d; k++)
+            singles[i * d + k] = (float)(values[i * d + k] - (centre ? centre[k] : 0));
+    return singles;
+}
+
+struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *cloud) {
+    const size_t count = cloud->count, d = cloud->d;
+    /* Points far from the origin would lose the digits that their distances are made of. */
+    double *centre = kernel->type->geometry == GEOMETRY_DISTANCE ? mean_point(cloud->points, count, d) : NULL;
+    struct cloud *single = allocate(1, sizeof *single);
+    *single = (struct cloud){.count = count,
+                             .d = d,
+                             .own_points = rounded(cloud->points, count, d, centre),
+                             .lengths = rounded(cloud->lengths, count, 1, NULL),
+                             .centred = rounded(cloud->centred, count, d, NULL),
+                             .squares = rounded(cloud->squares, count, 1, NULL)};
+    single->points = single->own_points;
+    if (cloud->coordinates)
+        transpose_points(single, sizeof(float));
+    free(centre);
+    return single;
+}
+
 void cloud_free(struct cloud *cloud) {
     if (!cloud)
         return;
-    free(cloud->directions);
+    free(cloud->own_points);
     free(cloud->lengths);
     free(cloud->coordinates);
     free(cloud->centre);

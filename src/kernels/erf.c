@@ -25,5 +25,5 @@ static inline struct layer_output pair(const struct layer *in) {
 
 static const struct activation error_function = {next_length, pair};
 
-NETWORK_KERNEL(erf_ntk, "tangent kernel of an erf network", error_function, true);
-NETWORK_KERNEL(erf_nngp, "Gaussian process kernel of an erf network", error_function, false);
+NETWORK_KERNEL(erf_ntk, "tangent kernel of an erf network", error_function, true, INFINITY);
+NETWORK_KERNEL(erf_nngp, "Gaussian process kernel of an erf network", error_function, false, INFINITY);

@@ -7,8 +7,10 @@ static double value_at(const struct kernel *kernel, double r, double dot) {
 }
 
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
+    double *value = tile->value;
+    const double *dots = tile->second;
     for (size_t at = 0; at < tile->rows * tile->columns; at++)
-        tile->value[at] = value_at(kernel, sqrt(tile->value[at]), tile->second[at]);
+        value[at] = value_at(kernel, sqrt(value[at]), dots[at]);
 }
 
 /* Over steps this short, sixth differences leave nothing of a smooth function but its rounding errors, multiplied by

@@ -3,8 +3,12 @@
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
     const real bandwidth = real_of(kernel->params[0]);
     const real rate = real_div(real_of(-0.5), real_mul(bandwidth, bandwidth));
-    for (double *at = tile->value, *end = at + tile->rows * tile->columns; at < end; at += LANES)
-        real_store(at, real_exp(real_mul(rate, real_load(at))));
+    for (scalar *at = tile->value, *end = at + tile->rows * tile->columns; at < end; at += LANES)
+        real_store(at, real_decay(real_mul(rate, real_load(at))));
+}
+
+static struct texture texture(const struct kernel *kernel) {
+    return (struct texture){INFINITY, kernel->params[BANDWIDTH], INFINITY};
 }
 
 const struct kernel_type VARIANT(kernel_gaussian) = {
@@ -14,5 +18,6 @@ const struct kernel_type VARIANT(kernel_gaussian) = {
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
     .series = gaussian_series,
-    .nanoseconds = 1.5,
+    .texture = texture,
+    .nanoseconds = 0.7,
 };

@@ -6,36 +6,41 @@
 
 #include "base/linalg.h"
 #include "base/memory.h"
-#include "base/sums.h"
 
-/* A low-d tile fits the first-level cache. dgemm wants larger ones, which fit the second. */
-enum { LOW_D_ROWS = 64, LOW_D_COLUMNS = 48, HIGH_D_SIDE = 192 };
+/* A low-d tile fits the first-level cache. The BLAS wants larger ones, which fit the second. The columns divide the
+ * rows, and the rows a band of symmetric.c. */
+enum { LOW_D_COLUMN_BYTES = 512, LOW_D_COLUMNS = 32, HIGH_D_COLUMN_BYTES = 1536, HIGH_D_COLUMNS = 192 };
 
 /* For so few points the kernel values are as cheap as any way around them. */
 enum { FEW_QUERIES = 32 };
 
-/* A difference of squares smaller than this share of them has lost digits, and is recomputed. */
-#define CANCELLED (1.0 / 16)
+static const struct kernel_type *type_in(const struct vector_code *code, const struct kernel_type *type) {
+    const struct kernel_type *const *own = code->kernels;
+    while (*own && strcmp((*own)->name, type->name) != 0)
+        own++;
+    return *own;
+}
 
-size_t gram_padded(size_t count) { return round_up(count, LANES_MAX); }
+bool gram_has_single(const struct kernel *kernel) { return type_in(vector_code()->single, kernel->type) != NULL; }
 
 struct gram *gram_new(const struct kernel *kernel, const struct vector_code *code, const struct cloud *cloud) {
     struct gram *gram = allocate(1, sizeof *gram);
     const bool low = cloud->d <= LOW_D_MAX;
-    const size_t rows = low ? LOW_D_ROWS : HIGH_D_SIDE, columns = low ? LOW_D_COLUMNS : HIGH_D_SIDE;
-    const size_t plane = rows * columns;
-    double *scratch = allocate_doubles(3 * plane + 2 * rows + columns, "a tile");
-    *gram = (struct gram){kernel,
+    const size_t size = code->scalar_size, column = low ? LOW_D_COLUMN_BYTES : HIGH_D_COLUMN_BYTES;
+    const size_t columns = low ? LOW_D_COLUMNS : HIGH_D_COLUMNS, plane = column * columns;
+    char *scratch = allocate_aligned(3 * plane + 2 * column + columns * size, 1, "a tile");
+    *gram = (struct gram){*kernel,
                           code,
-                          rows,
+                          column / size,
                           columns,
                           {
                               .value = scratch,
                               .second = scratch + plane,
                               .spare = scratch + 2 * plane,
                               .row_lengths = scratch + 3 * plane,
-                              .column_lengths = scratch + 3 * plane + 2 * rows,
+                              .column_lengths = scratch + 3 * plane + 2 * column,
                           }};
+    gram->kernel.type = type_in(code, kernel->type);
     return gram;
 }
 
@@ -46,85 +51,13 @@ void gram_free(struct gram *gram) {
 }
 
 static const double *point_of(struct span span, size_t i) {
-    return span.cloud->points + (span.first + i) * span.cloud->d;
+    return (const double *)span.cloud->points + (span.first + i) * span.cloud->d;
 }
 
-static void products_by_blas(const struct tile *tile, const double *x, struct span rows, const double *z,
-                             struct span columns, double *plane) {
-    const size_t d = rows.cloud->d;
-    const int m = (int)rows.count, n = (int)columns.count, k = (int)d, stride = (int)tile->rows;
-    const double one = 1, zero = 0;
-    dgemm_("T", "N", &m, &n, &k, &one, x + rows.first * d, &k, z + columns.first * d, &k, &zero, plane, &stride, 1, 1);
-    for (size_t j = 0; j < columns.count; j++)
-        memset(plane + j * tile->rows + rows.count, 0, (tile->rows - rows.count) * sizeof *plane);
-}
-
-static struct pairs pairs_of(struct span rows, struct span columns) {
-    return (struct pairs){rows.cloud->d, rows.cloud->stride, rows.cloud->coordinates + rows.first,
-                          point_of(columns, 0)};
-}
-
-static void find_dots(const struct gram *gram, struct span rows, struct span columns, double *plane) {
-    if (rows.cloud->coordinates) {
-        const struct pairs pairs = pairs_of(rows, columns);
-        gram->code->dots(&pairs, &gram->tile, plane);
-    } else {
-        products_by_blas(&gram->tile, rows.cloud->points, rows, columns.cloud->points, columns, plane);
-    }
-}
-
-static void find_distances(const struct gram *gram, struct span rows, struct span columns) {
-    const struct tile *tile = &gram->tile;
-    if (rows.cloud->coordinates) {
-        const struct pairs pairs = pairs_of(rows, columns);
-        gram->code->distances(&pairs, tile, tile->value);
-        return;
-    }
-    products_by_blas(tile, rows.cloud->centred, rows, columns.cloud->centred, columns, tile->value);
-    const double *row_squares = rows.cloud->squares + rows.first;
-    for (size_t j = 0; j < columns.count; j++) {
-        const double column_square = columns.cloud->squares[columns.first + j];
-        double *value = tile->value + j * tile->rows;
-        for (size_t i = 0; i < rows.count; i++) {
-            const double squares = row_squares[i] + column_square;
-            value[i] = squares - 2 * value[i];
-            if (!(value[i] > CANCELLED * squares))
-                value[i] = sum_pair_squares(point_of(rows, i), -1, point_of(columns, j), rows.cloud->d);
-        }
-    }
-}
-
-/* For unit vectors |u + v|^2 = 4 - |u - v|^2. */
-static void complete_angles(const struct tile *tile, struct span rows, struct span columns) {
-    for (size_t j = 0, at = 0; j < columns.count; j++)
-        for (size_t i = 0; i < tile->rows; i++, at++) {
-            tile->second[at] = 4 - tile->value[at];
-            if (tile->second[at] < CANCELLED && i < rows.count)
-                tile->second[at] = sum_pair_squares(point_of(rows, i), 1, point_of(columns, j), rows.cloud->d);
-        }
-    memcpy(tile->row_lengths, rows.cloud->lengths + rows.first, tile->rows * sizeof(double));
-    memcpy(tile->column_lengths, columns.cloud->lengths + columns.first, columns.count * sizeof(double));
-}
-
-/* Leaves the values in gram->tile. Its rows past rows.count hold values of no meaning. */
-static void evaluate_tile(struct gram *gram, struct span rows, struct span columns) {
-    struct tile *tile = &gram->tile;
-    const enum geometry geometry = gram->kernel->type->geometry;
-    tile->rows = gram_padded(rows.count);
-    tile->columns = columns.count;
-    if (geometry == GEOMETRY_DOT)
-        find_dots(gram, rows, columns, tile->value);
-    else
-        find_distances(gram, rows, columns);
-    if (geometry == GEOMETRY_BOTH)
-        find_dots(gram, rows, columns, tile->second);
-    if (geometry == GEOMETRY_ANGLE)
-        complete_angles(tile, rows, columns);
-    gram->kernel->type->evaluate(gram->kernel, tile);
-}
-
-static struct span part_of(struct span span, size_t offset, size_t most) {
-    return (struct span){span.cloud, span.first + offset, smaller(most, span.count - offset)};
+static const double *evaluate_tile(struct gram *gram, struct span rows, struct span columns) {
+    gram->code->measure(&gram->kernel, rows, columns, &gram->tile);
+    gram->kernel.type->evaluate(&gram->kernel, &gram->tile);
+    return gram->tile.value;
 }
 
 /* The products are the values, so they need no tile. The columns are the first of the rows. */
@@ -137,20 +70,20 @@ static void fill_linear(struct span rows, struct span columns, double *out, size
 }
 
 void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, double *out, size_t stride) {
-    if (gram_expands_linearly(gram->kernel, rows.cloud->d) && lower && rows.cloud == columns.cloud &&
+    if (gram_expands_linearly(&gram->kernel, rows.cloud->d) && lower && rows.cloud == columns.cloud &&
         rows.first <= columns.first && rows.first + rows.count >= columns.first + columns.count) {
         const size_t above = columns.first - rows.first;
-        fill_linear(part_of(rows, above, rows.count), columns, out + above, stride);
+        fill_linear(span_part(rows, above, rows.count), columns, out + above, stride);
         return;
     }
     for (size_t j = 0; j < columns.count; j += gram->tile_columns) {
-        const struct span across = part_of(columns, j, gram->tile_columns);
+        const struct span across = span_part(columns, j, gram->tile_columns);
         const size_t top = lower && across.first > rows.first ? across.first - rows.first : 0;
         for (size_t i = top; i < rows.count; i += gram->tile_rows) {
-            const struct span down = part_of(rows, i, gram->tile_rows);
-            evaluate_tile(gram, down, across);
+            const struct span down = span_part(rows, i, gram->tile_rows);
+            const double *values = evaluate_tile(gram, down, across);
             for (size_t c = 0; c < across.count; c++)
-                memcpy(out + i + (j + c) * stride, gram->tile.value + c * gram->tile.rows, down.count * sizeof *out);
+                memcpy(out + i + (j + c) * stride, values + c * gram->tile.rows, down.count * sizeof *out);
         }
     }
 }
@@ -163,42 +96,42 @@ void gram_diagonal(struct gram *gram, const struct cloud *cloud, double *out) {
 }
 
 /* The linear kernel's sums are queries (basis' weights), which needs no kernel value at all. */
-static void expand_linear(const struct cloud *queries, const struct cloud *basis, const struct expansion *expansion,
-                          size_t share, size_t shares) {
+static void expand_linear(struct span queries, struct span basis, const struct expansion *expansion, size_t share,
+                          size_t shares) {
     const size_t first = expansion->count * share / shares;
-    const int d = (int)basis->d, width = (int)expansion->width, m = (int)queries->count, n = (int)expansion->count,
-              count = (int)(expansion->count * (share + 1) / shares - first), stride = (int)gram_padded(queries->count);
+    const int d = (int)basis.cloud->d, width = (int)expansion->width, m = (int)queries.count, n = (int)expansion->count,
+              count = (int)(expansion->count * (share + 1) / shares - first), stride = (int)gram_padded(queries.count);
     const double one = 1, zero = 0;
     if (count == 0)
         return;
-    double *primal = allocate_doubles(basis->d * expansion->width, "weights on the inputs");
-    dgemm_("N", "N", &d, &width, &count, &one, basis->points + first * basis->d, &d, expansion->weights + first, &n,
-           &zero, primal, &d, 1, 1);
-    dgemm_("T", "N", &m, &width, &d, &one, queries->points, &d, primal, &d, &zero, expansion->sums, &stride, 1, 1);
+    double *primal = allocate_doubles(basis.cloud->d * expansion->width, "weights on the inputs");
+    dgemm_("N", "N", &d, &width, &count, &one, point_of(basis, first), &d, expansion->weights + first, &n, &zero,
+           primal, &d, 1, 1);
+    dgemm_("T", "N", &m, &width, &d, &one, point_of(queries, 0), &d, primal, &d, &zero, expansion->sums, &stride, 1, 1);
     free(primal);
 }
 
 bool gram_expands_linearly(const struct kernel *kernel, size_t d) { return kernel->type->linear && d > LOW_D_MAX; }
 
-void gram_expand(struct gram *gram, const struct cloud *queries, const struct cloud *basis,
-                 const struct expansion *expansions, size_t count, size_t share, size_t shares) {
-    const size_t stride = gram_padded(queries->count);
-    const struct span rows = {queries, 0, queries->count};
-    struct span columns = {basis, 0, 0};
+void gram_expand(struct gram *gram, struct span queries, struct span basis, const struct expansion *expansions,
+                 size_t count, size_t share, size_t shares) {
+    const size_t stride = gram_padded(queries.count);
+    struct span columns = {basis.cloud, basis.first, 0};
     for (const struct expansion *e = expansions; e < expansions + count; e++) {
         memset(e->sums, 0, stride * e->width * sizeof *e->sums);
-        if (gram_expands_linearly(gram->kernel, basis->d) && queries->count > FEW_QUERIES)
+        if (gram_expands_linearly(&gram->kernel, basis.cloud->d) && queries.count > FEW_QUERIES)
             expand_linear(queries, basis, e, share, shares);
         else
             columns.count = larger(columns.count, e->count);
     }
-    for (size_t i = 0; i < rows.count; i += gram->tile_rows)
+    for (size_t i = 0; i < queries.count; i += gram->tile_rows)
         for (size_t j = share * gram->tile_columns; j < columns.count; j += shares * gram->tile_columns) {
-            evaluate_tile(gram, part_of(rows, i, gram->tile_rows), part_of(columns, j, gram->tile_columns));
+            evaluate_tile(gram, span_part(queries, i, gram->tile_rows), span_part(columns, j, gram->tile_columns));
             for (const struct expansion *e = expansions; e < expansions + count; e++)
                 if (e->count > j)
-                    gram->code->multiply(&gram->tile, smaller(e->count - j, gram->tile.columns), e->weights + j,
-                                         e->count, e->width, e->sums + i, stride);
+                    gram->code->multiply(&gram->tile, smaller(e->count - j, gram->tile.columns),
+                                         (struct sheaf){(double *)e->weights + j, e->count},
+                                         (struct sheaf){e->sums + i, stride}, e->width);
         }
 }
 
@@ -206,5 +139,6 @@ double gram_flop_rate(void) { return 1.1e10 * (double)vector_code()->lanes; }
 
 double gram_seconds(const struct kernel *kernel, size_t d) {
     const double kernel_seconds = 1e-9 * kernel->type->nanoseconds * kernel_stages(kernel);
-    return kernel_seconds * sqrt(4 / (double)vector_code()->lanes) + (2.5 * (double)d + 10) / gram_flop_rate();
+    return kernel_seconds * 4 / (double)vector_code()->lanes +
+           (2.2 * (double)d + (d > LOW_D_MAX ? 40 : 0)) / gram_flop_rate();
 }

@@ -4,20 +4,18 @@
 
 #include "kernels/cloud.h"
 
-/** Points first, first + 1, ... of a cloud. */
-struct span {
-    const struct cloud *cloud;
-    size_t first, count;
-};
-
 /** A kernel and the scratch space for one tile. */
 struct gram {
-    const struct kernel *kernel;
+    struct kernel kernel; /**< with the code's own type */
     const struct vector_code *code;
     size_t tile_rows, tile_columns;
     struct tile tile;
 };
 
+/** Whether the kernel can be had in single precision. */
+bool gram_has_single(const struct kernel *kernel);
+
+/** In single precision it serves only the members of `code`, with rounded clouds. */
 struct gram *gram_new(const struct kernel *kernel, const struct vector_code *code, const struct cloud *cloud);
 void gram_free(struct gram *gram);
 
@@ -27,19 +25,30 @@ void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lo
 /** k(x, x) for each point. */
 void gram_diagonal(struct gram *gram, const struct cloud *cloud, double *out);
 
-/** Weights on the first `count` points of a cloud, in `width` columns, and where their kernel sums go. */
+/** Weights on the first `count` points of a span, in `width` columns, and where their kernel sums go. */
 struct expansion {
     size_t count, width;
     const double *weights; /**< count x width, by columns */
     double *sums;          /**< gram_padded(queries) x width, by columns */
 };
 
-size_t gram_padded(size_t count);
-
 /** Sets sums[i, c] to the sum over j of k(queries[i], basis[j]) weights[j, c], evaluating each kernel value once
  *  for all expansions. With several `shares`, sums only this `share` of the basis. */
-void gram_expand(struct gram *gram, const struct cloud *queries, const struct cloud *basis,
-                 const struct expansion *expansions, size_t count, size_t share, size_t shares);
+void gram_expand(struct gram *gram, struct span queries, struct span basis, const struct expansion *expansions,
+                 size_t count, size_t share, size_t shares);
+
+/** For vector_code's `symmetric`, which sets `sums` to one share of K weights, where K is the Gram matrix. */
+struct symmetric {
+    struct span points;  /**< from 0 */
+    size_t width, depth; /**< the weights are 0 from row `depth` on */
+    const double *weights;
+    double *sums; /**< both are points.count x width, by columns */
+    size_t share, shares;
+    /** The first product leaves up to store_room kernel values here for the later ones, which have the same depth. */
+    void *store;
+    size_t store_room;
+    bool stored;
+};
 
 /** Whether gram_expand does without the kernel values. */
 bool gram_expands_linearly(const struct kernel *kernel, size_t d);

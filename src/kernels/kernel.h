@@ -1,12 +1,14 @@
 /* Kernels, and the vector code that evaluates them a tile at a time.
- * Everything that includes real.h is compiled once for each instruction set. */
+ * Everything that includes real.h is compiled once for each instruction set and precision. */
 #ifndef TEMPERED_KERNELS_KERNEL_H
 #define TEMPERED_KERNELS_KERNEL_H
 
+#include <stdint.h>
+
 #include "base/param.h"
 
-/** The lanes of the widest vector. Tiles are padded to it, whichever code runs. */
-enum { LANES_MAX = 8 };
+/** The lanes of the widest vector. Arrays are padded to it, whichever code runs. */
+enum { LANES_MAX = 16 };
 
 /** What a kernel is told about each pair of points x, z. */
 enum geometry {
@@ -16,11 +18,12 @@ enum geometry {
     GEOMETRY_ANGLE,    /**< for the directions u, v of the lifted points: value = |u - v|^2, second = |u + v|^2 */
 };
 
-/** Planes of `rows` x `columns` numbers, by columns. The kernel replaces `value`, and may overwrite the rest. */
+/** Planes of `rows` x `columns` numbers of the code's precision, by columns.
+ *  The kernel replaces `value`, and may overwrite the rest. */
 struct tile {
-    size_t rows, columns; /**< rows is a multiple of LANES_MAX */
-    double *value, *second, *spare;
-    double *row_lengths, *column_lengths; /**< of the lifted points; row_lengths has room for twice the rows */
+    size_t rows, columns; /**< rows is a multiple of the code's lanes */
+    void *value, *second, *spare;
+    void *row_lengths, *column_lengths; /**< of the lifted points; row_lengths has room for twice the rows */
 };
 
 /** GEOMETRY_ANGLE lifts x to (scale x, extra). */
@@ -35,6 +38,13 @@ struct kernel {
     double n, d;
 };
 
+/** For the cost model, how quickly the kernel's spectrum falls. */
+struct texture {
+    double cusp;   /**< the power of the distance in its roughest term; infinite if it has none */
+    double length; /**< over which it changes */
+    double degree; /**< as a polynomial; otherwise infinite */
+};
+
 struct series;
 
 struct kernel_type {
@@ -42,7 +52,8 @@ struct kernel_type {
     const char *help;
     const struct param *params;
     enum geometry geometry;
-    bool linear; /**< it is x.z */
+    bool linear;    /**< it is x.z */
+    bool antipodal; /**< it is rough between opposite points as well as near ones */
     void (*evaluate)(const struct kernel *kernel, const struct tile *tile);
     struct lift (*lift)(const struct kernel *kernel);
     /** Optional: how many times over a value is rounded and takes its time; 1 if absent. */
@@ -51,6 +62,8 @@ struct kernel_type {
     double (*rounding)(const struct kernel *kernel, double r, double dot);
     /** Optional: its power series on the sphere. Without one, its spectrum is known only as far as quadrature sees. */
     void (*series)(const struct kernel *kernel, struct series *series);
+    /** Optional: as for laplace with h = 1 if absent. */
+    struct texture (*texture)(const struct kernel *kernel);
     double nanoseconds; /**< per value and stage, with four lanes */
 };
 
@@ -58,23 +71,40 @@ static inline double kernel_stages(const struct kernel *kernel) {
     return kernel->type->stages ? kernel->type->stages(kernel) : 1;
 }
 
-/** Pairs of points for vector_code's `distances` and `dots`. Coordinate k of row i is rows[i + k * stride],
- *  readable up to the tile's padding; that of column j is columns[j * d + k]. */
-struct pairs {
-    size_t d, stride;
-    const double *rows, *columns;
+struct gram;
+struct symmetric;
+
+/** Points first, first + 1, ... of a cloud. */
+struct span {
+    const struct cloud *cloud;
+    size_t first, count;
+};
+
+/** Columns of numbers of the code's precision. */
+struct sheaf {
+    void *values;
+    size_t stride;
+};
+
+struct candidate {
+    float gap; /**< the squared distance */
+    uint32_t index;
 };
 
 struct vector_code {
     const char *name;
-    size_t lanes;
-    const struct kernel_type *const *kernels; /**< ends with NULL */
-    void (*distances)(const struct pairs *pairs, const struct tile *tile, double *plane);
-    void (*dots)(const struct pairs *pairs, const struct tile *tile, double *plane);
+    size_t lanes, scalar_size;
+    const struct vector_code *single;         /**< the same instructions in single precision */
+    const struct kernel_type *const *kernels; /**< ends with NULL; those that only double has come last */
+    /** Sets the tile's size and the kernel's geometry. Its rows past rows.count hold values of no meaning. */
+    void (*measure)(const struct kernel *kernel, struct span rows, struct span columns, struct tile *tile);
+    /** Lists the rows of a measured tile that are nearer to a column than `limit`, and returns their number. */
+    size_t (*sift)(const struct kernel *kernel, const struct tile *tile, size_t column, float limit,
+                   struct candidate *out);
     /** out += (the first `depth` columns of tile->value) weights. Both have `width` columns; those of `out`
-     *  are aligned and padded like the tile's. */
-    void (*multiply)(const struct tile *tile, size_t depth, const double *weights, size_t weight_stride, size_t width,
-                     double *out, size_t out_stride);
+     *  are padded like the tile's. */
+    void (*multiply)(const struct tile *tile, size_t depth, struct sheaf weights, struct sheaf out, size_t width);
+    void (*symmetric)(struct gram *gram, struct symmetric *product);
 };
 
 /** The code that this processor can run, fastest first, ending with NULL. */
@@ -82,5 +112,8 @@ const struct vector_code *const *vector_codes(void);
 
 /** The fastest, unless the environment's TEMPERED_VECTOR names another of them. */
 const struct vector_code *vector_code(void);
+
+/** From now on vector_code has at most so many lanes. */
+void vector_code_limit(size_t lanes);
 
 #endif

@@ -1,9 +1,14 @@
 #include "kernels/list.h"
 
+static inline real profile(real r, const real *rate) { return real_decay(real_mul(*rate, r)); }
+
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
-    const real rate = real_div(real_of(-1), real_of(kernel->params[0]));
-    for (double *at = tile->value, *end = at + tile->rows * tile->columns; at < end; at += LANES)
-        real_store(at, real_exp(real_mul(rate, real_sqrt(real_load(at)))));
+    const real rate = real_div(real_of(-1), real_of(kernel->params[BANDWIDTH]));
+    each_distance(tile, profile, &rate);
+}
+
+static struct texture texture(const struct kernel *kernel) {
+    return (struct texture){1, kernel->params[BANDWIDTH], INFINITY};
 }
 
 const struct kernel_type VARIANT(kernel_laplace) = {
@@ -13,5 +18,6 @@ const struct kernel_type VARIANT(kernel_laplace) = {
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
     .series = laplace_series,
-    .nanoseconds = 2,
+    .texture = texture,
+    .nanoseconds = 0.8,
 };

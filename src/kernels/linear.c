@@ -6,6 +6,11 @@ static void evaluate(const struct kernel *kernel, const struct tile *tile) {
     (void)tile;
 }
 
+static struct texture texture(const struct kernel *kernel) {
+    (void)kernel;
+    return (struct texture){INFINITY, 1, 1};
+}
+
 const struct kernel_type VARIANT(kernel_linear) = {
     .name = "linear",
     .help = "x.z",
@@ -14,4 +19,5 @@ const struct kernel_type VARIANT(kernel_linear) = {
     .linear = true,
     .evaluate = evaluate,
     .series = linear_series,
+    .texture = texture,
 };

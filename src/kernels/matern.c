@@ -1,15 +1,24 @@
 /* With s = sqrt(2 nu) r / h: exp(-s) times 1, 1 + s or 1 + s + s^2/3. */
 #include "kernels/list.h"
 
+enum { RATE, LINEAR, QUADRATIC };
+
+static inline real profile(real r, const real *constants) {
+    const real s = real_mul(constants[RATE], r);
+    const real factor = real_mul_add(real_mul_add(constants[QUADRATIC], s, constants[LINEAR]), s, real_of(1));
+    return real_mul(factor, real_decay(real_scale(-1, s)));
+}
+
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
     const double nu = kernel->params[NU];
-    const real rate = real_div(real_sqrt(real_of(2 * nu)), real_of(kernel->params[BANDWIDTH]));
-    const real linear = real_of(nu > 1), quadratic = real_div(real_of(nu > 2), real_of(3));
-    for (double *at = tile->value, *end = at + tile->rows * tile->columns; at < end; at += LANES) {
-        const real s = real_mul(rate, real_sqrt(real_load(at)));
-        const real factor = real_mul_add(real_mul_add(quadratic, s, linear), s, real_of(1));
-        real_store(at, real_mul(factor, real_exp(real_scale(-1, s))));
-    }
+    const real constants[] = {[RATE] = real_div(real_sqrt(real_of(2 * nu)), real_of(kernel->params[BANDWIDTH])),
+                              [LINEAR] = real_of(nu > 1),
+                              [QUADRATIC] = real_div(real_of(nu > 2), real_of(3))};
+    each_distance(tile, profile, constants);
+}
+
+static struct texture texture(const struct kernel *kernel) {
+    return (struct texture){2 * kernel->params[NU], kernel->params[BANDWIDTH], INFINITY};
 }
 
 const struct kernel_type VARIANT(kernel_matern) = {
@@ -25,5 +34,6 @@ const struct kernel_type VARIANT(kernel_matern) = {
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
     .series = matern_series,
-    .nanoseconds = 2.3,
+    .texture = texture,
+    .nanoseconds = 0.95,
 };

@@ -7,8 +7,6 @@
 #ifndef TEMPERED_KERNELS_NETWORK_H
 #define TEMPERED_KERNELS_NETWORK_H
 
-#include <float.h>
-
 #include "kernels/list.h"
 
 static const struct param network_params[] = {
@@ -40,43 +38,44 @@ struct activation {
 static inline real cosine_of(real chord, real opposite) { return real_scale(0.25, real_sub(opposite, chord)); }
 
 /* The tile's `spare` plane carries the chord, `second` the opposite chord, and `value` the kernel so far. */
-static inline __attribute__((always_inline)) void network_layer(struct layer layer, const struct tile *tile,
-                                                                struct activation activation, bool tangent) {
-    double *next_rows = tile->row_lengths + tile->rows;
+INLINE void network_layer(struct layer layer, const struct tile *tile, struct activation activation, bool tangent) {
+    scalar *value = tile->value, *second = tile->second, *spare = tile->spare, *row_lengths = tile->row_lengths,
+           *column_lengths = tile->column_lengths, *next_rows = row_lengths + tile->rows;
     for (size_t i = 0; i < tile->rows; i += LANES)
-        real_store(next_rows + i, activation.next_length(layer.w, layer.b, real_load(tile->row_lengths + i)));
+        real_store(next_rows + i, activation.next_length(layer.w, layer.b, real_load(row_lengths + i)));
     for (size_t j = 0; j < tile->columns; j++) {
-        layer.q = real_of(tile->column_lengths[j]);
+        layer.q = real_of(column_lengths[j]);
         const real next_q = activation.next_length(layer.w, layer.b, layer.q);
         for (size_t i = 0, at = j * tile->rows; i < tile->rows; i += LANES, at += LANES) {
-            const real opposite = real_load(tile->second + at);
-            layer.p = real_load(tile->row_lengths + i);
+            const real opposite = real_load(second + at);
+            layer.p = real_load(row_lengths + i);
             layer.next_product = real_mul(real_load(next_rows + i), next_q);
-            layer.chord = real_load(tile->spare + at);
+            layer.chord = real_load(spare + at);
             layer.cosine = cosine_of(layer.chord, opposite);
             layer.sine = real_scale(0.5, real_sqrt(real_mul(layer.chord, opposite)));
 
             const struct layer_output out = activation.pair(&layer);
             const real chord =
-                real_max(real_div(real_scale(2, out.gap), real_max(layer.next_product, real_of(DBL_MIN))), real_of(0));
-            real_store(tile->spare + at, chord);
-            real_store(tile->second + at, real_max(real_sub(real_of(4), chord), real_of(0)));
-            real_store(tile->value + at,
-                       tangent ? real_mul_add(out.slope, real_load(tile->value + at), out.sigma) : out.sigma);
+                real_max(real_div(real_scale(2, out.gap), real_max(layer.next_product, real_tiny())), real_of(0));
+            real_store(spare + at, chord);
+            real_store(second + at, real_max(real_sub(real_of(4), chord), real_of(0)));
+            real_store(value + at, tangent ? real_mul_add(out.slope, real_load(value + at), out.sigma) : out.sigma);
         }
-        tile->column_lengths[j] = next_q[0];
+        column_lengths[j] = next_q[0];
     }
-    memcpy(tile->row_lengths, next_rows, tile->rows * sizeof *next_rows);
+    memcpy(row_lengths, next_rows, tile->rows * sizeof *next_rows);
 }
 
-static inline __attribute__((always_inline)) void network_evaluate(const struct kernel *kernel, const struct tile *tile,
-                                                                   struct activation activation, bool tangent) {
+INLINE void network_evaluate(const struct kernel *kernel, const struct tile *tile, struct activation activation,
+                             bool tangent) {
+    scalar *value = tile->value, *spare = tile->spare;
+    const scalar *second = tile->second, *row_lengths = tile->row_lengths, *column_lengths = tile->column_lengths;
     for (size_t j = 0, at = 0; j < tile->columns; j++)
         for (size_t i = 0; i < tile->rows; i += LANES, at += LANES) {
-            const real chord = real_load(tile->value + at);
-            const real product = real_scale(tile->column_lengths[j], real_load(tile->row_lengths + i));
-            real_store(tile->spare + at, chord);
-            real_store(tile->value + at, real_mul(product, cosine_of(chord, real_load(tile->second + at))));
+            const real chord = real_load(value + at);
+            const real product = real_scale(column_lengths[j], real_load(row_lengths + i));
+            real_store(spare + at, chord);
+            real_store(value + at, real_mul(product, cosine_of(chord, real_load(second + at))));
         }
     const struct layer layer = {.w = real_of(kernel->params[WEIGHT_VARIANCE]),
                                 .b = real_of(kernel->params[BIAS_VARIANCE])};
@@ -90,7 +89,10 @@ static inline struct lift network_lift(const struct kernel *kernel) {
 
 static inline double network_stages(const struct kernel *kernel) { return kernel->params[DEPTH] + 1; }
 
-#define NETWORK_KERNEL(NAME, HELP, ACTIVATION, TANGENT) \
+#define NETWORK_KERNEL(NAME, HELP, ACTIVATION, TANGENT, CUSP) \
+    static struct texture NAME##_texture(const struct kernel *kernel) { \
+        return (struct texture){(CUSP), 0.6 / sqrt(kernel->params[DEPTH]), INFINITY}; \
+    } \
     static void NAME##_evaluate(const struct kernel *kernel, const struct tile *tile) { \
         network_evaluate(kernel, tile, ACTIVATION, TANGENT); \
     } \
@@ -99,11 +101,13 @@ static inline double network_stages(const struct kernel *kernel) { return kernel
         .help = (HELP), \
         .params = network_params, \
         .geometry = GEOMETRY_ANGLE, \
+        .antipodal = (CUSP) < INFINITY, \
         .evaluate = NAME##_evaluate, \
         .lift = network_lift, \
         .stages = network_stages, \
         .series = NAME##_series, \
-        .nanoseconds = 8, \
+        .texture = NAME##_texture, \
+        .nanoseconds = 2.8, \
     }
 
 #endif

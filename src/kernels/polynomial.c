@@ -14,11 +14,16 @@ static real power(real base, unsigned exponent) {
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {
     const real offset = real_of(kernel->params[OFFSET]);
     const unsigned degree = (unsigned)kernel->params[DEGREE];
-    for (double *at = tile->value, *end = at + tile->rows * tile->columns; at < end; at += LANES)
+    for (scalar *at = tile->value, *end = at + tile->rows * tile->columns; at < end; at += LANES)
         real_store(at, power(real_add(offset, real_load(at)), degree));
 }
 
 static double stages(const struct kernel *kernel) { return kernel->params[DEGREE]; }
+
+static struct texture texture(const struct kernel *kernel) {
+    const double degree = kernel->params[DEGREE];
+    return (struct texture){INFINITY, sqrt((1 + kernel->params[OFFSET]) / degree), degree};
+}
 
 const struct kernel_type VARIANT(kernel_polynomial) = {
     .name = "polynomial",
@@ -33,5 +38,6 @@ const struct kernel_type VARIANT(kernel_polynomial) = {
     .evaluate = evaluate,
     .series = polynomial_series,
     .stages = stages,
+    .texture = texture,
     .nanoseconds = 0.1,
 };

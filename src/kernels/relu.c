@@ -12,9 +12,8 @@ static inline struct layer_output pair(const struct layer *in) {
     /* The gap is what the angle takes from the aligned value, plus what unequal lengths add to next_product. */
     const real from_angle = real_mul(aligned, real_sub(real_scale(0.5, in->chord), bend));
     const real difference = real_sub(in->p, in->q);
-    const real from_lengths =
-        real_div(real_mul(real_mul(in->b, half_w), real_mul(difference, difference)),
-                 real_max(real_add(in->next_product, real_add(aligned, in->b)), real_of(DBL_MIN)));
+    const real from_lengths = real_div(real_mul(real_mul(in->b, half_w), real_mul(difference, difference)),
+                                       real_max(real_add(in->next_product, real_add(aligned, in->b)), real_tiny()));
     return (struct layer_output){
         .sigma = real_mul_add(aligned, real_add(in->cosine, bend), in->b),
         .slope = real_mul(half_w, real_sub(real_of(1), real_mul(angle, over_pi))),
@@ -24,5 +23,5 @@ static inline struct layer_output pair(const struct layer *in) {
 
 static const struct activation relu = {next_length, pair};
 
-NETWORK_KERNEL(relu_ntk, "tangent kernel of a ReLU network", relu, true);
-NETWORK_KERNEL(relu_nngp, "Gaussian process kernel of a ReLU network", relu, false);
+NETWORK_KERNEL(relu_ntk, "tangent kernel of a ReLU network", relu, true, 1);
+NETWORK_KERNEL(relu_nngp, "Gaussian process kernel of a ReLU network", relu, false, 3);

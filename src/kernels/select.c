@@ -19,11 +19,19 @@ const struct vector_code *const *vector_codes(void) {
 #endif
 }
 
+static const struct vector_code *const *chosen;
+
 const struct vector_code *vector_code(void) {
-    const struct vector_code *const *codes = vector_codes();
+    if (chosen)
+        return *chosen;
     const char *wanted = getenv("TEMPERED_VECTOR");
-    for (size_t i = 0; wanted && codes[i]; i++)
-        if (strcmp(codes[i]->name, wanted) == 0)
-            return codes[i];
-    return codes[0];
+    chosen = vector_codes();
+    for (const struct vector_code *const *code = chosen; wanted && *code; code++)
+        chosen = strcmp((*code)->name, wanted) == 0 ? code : chosen;
+    return *chosen;
+}
+
+void vector_code_limit(size_t lanes) {
+    while (vector_code()->lanes > lanes)
+        chosen++;
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "kernels/gram.h"
 #include "models/score.h"
+#include "solve/choice.h"
 
 /* Seconds to draw one normal number. */
 #define DRAW_SECONDS 2e-8
@@ -26,7 +27,17 @@ struct problem {
     struct sample train, test;
     struct fit *fits;
     struct system system;
+    struct choice choice;
+    double data_bytes;
 };
+
+/* Real data rarely has more dimensions than this between neighbours, whatever its d. */
+#define FILE_DIMENSION_MAX 12.0
+
+static double dimension_of(const struct data *data, double d) {
+    const enum support support = data->source->support;
+    return fmax(1, support == SUPPORT_FILES ? fmin(d, FILE_DIMENSION_MAX) : d - (support == SUPPORT_SPHERE));
+}
 
 static int compare_fits(const void *a, const void *b) {
     const struct fit *first = a, *second = b;
@@ -41,7 +52,7 @@ static void problem_outline(struct problem *problem, const struct task *task) {
     for (size_t i = 0; i < task->fit_count; i++) {
         position = model_position(model, model_cell_of(model, task->fits[i], 0));
         problem->fits[i] = (struct fit){(size_t)model_value(model, AXIS_N, &position),
-                                        model_value(model, AXIS_RIDGE, &position), task->fits[i]};
+                                        model_value(model, AXIS_RIDGE, &position), task->fits[i], INFINITY};
         problem->train.count = larger(problem->train.count, problem->fits[i].n);
     }
     qsort(problem->fits, task->fit_count, sizeof *problem->fits, compare_fits);
@@ -55,20 +66,27 @@ static void problem_outline(struct problem *problem, const struct task *task) {
         .train = &problem->train,
         .test = &problem->test,
         .width = 1 + larger(noisy ? draws : 0, PROBES),
-        .probes = 1,
+        .draws = noisy ? draws : 0,
         .exact = noisy && draws == NOISE_EXACT,
         .fits = problem->fits,
         .fit_count = task->fit_count,
+        .tolerance = task->study->tolerance,
+        .dimension = dimension_of(&task->study->data, (double)problem->train.d),
     };
+    problem->data_bytes =
+        sizeof(double) * ((double)problem->train.count * (double)(problem->train.d + 2 * problem->system.width) +
+                          (double)problem->test.count * (double)(problem->test.d + 3));
+    problem->system.bytes = task->offer.bytes - problem->data_bytes;
+    problem->choice = (struct choice){task->handed_back ? &solver_dense : model->solver, task->offer.ranks};
 }
 
 static struct cost kernel_cost(const struct task *task, int ranks) {
     struct problem problem;
     problem_outline(&problem, task);
-    struct cost cost = solver_choose(task->model->solver, &problem.system, ranks)->cost(&problem.system, ranks);
+    struct cost cost = choice_cost(&problem.system, problem.choice, ranks);
     const double drawn = (double)problem.train.count * (double)(problem.train.d + problem.system.width);
     cost.seconds += drawn * DRAW_SECONDS;
-    cost.bytes += sizeof(double) * (drawn + (double)problem.test.count * (double)(problem.test.d + 3));
+    cost.bytes += problem.data_bytes;
     free(problem.fits);
     return cost;
 }
@@ -76,25 +94,31 @@ static struct cost kernel_cost(const struct task *task, int ranks) {
 struct scoring {
     const struct task *task;
     const struct system *system;
-    const struct solver *solver;
     struct sink sink;
     size_t trial;
-    double ranks, since;
+    const struct group *group;
+    double since;
 };
 
 /* The time since the last solutions is shared among these in proportion to n^3. */
 static void take_solutions(void *context, const struct solution *solutions, size_t count) {
     struct scoring *scoring = context;
-    const double now = clock_seconds(), seconds = (now - scoring->since) * scoring->ranks;
+    const double now = clock_seconds(), seconds = (now - scoring->since) * scoring->group->size;
     double total = 0;
     for (size_t s = 0; s < count; s++)
         total += pow((double)solutions[s].fit->n, 3);
     for (size_t s = 0; s < count; s++)
-        score_solution(scoring->task, scoring->trial, scoring->system, &solutions[s], scoring->solver->code,
+        score_solution(scoring->task, scoring->trial, scoring->system, &solutions[s],
                        seconds * pow((double)solutions[s].fit->n, 3) / total, scoring->sink);
     scoring->since = now;
     if (scoring->sink.rest)
         scoring->sink.rest(scoring->sink.context);
+}
+
+static void hand_back(void *context, const struct solution *failure) {
+    const struct scoring *scoring = context;
+    if (scoring->group->rank == 0)
+        scoring->sink.hand_back(scoring->sink.context, failure->fit->tag, scoring->trial);
 }
 
 static void kernel_run(const struct task *task, const struct group *group, struct sink sink) {
@@ -105,9 +129,8 @@ static void kernel_run(const struct task *task, const struct group *group, struc
     struct scoring scoring = {
         .task = task,
         .system = &problem.system,
-        .solver = solver_choose(task->model->solver, &problem.system, group->size),
         .sink = sink,
-        .ranks = group->size,
+        .group = group,
         .since = clock_seconds(),
     };
     double *labels = allocate_doubles(n * problem.system.width, "labels");
@@ -117,7 +140,8 @@ static void kernel_run(const struct task *task, const struct group *group, struc
         problem.train = data_train(data, d, scoring.trial, n);
         memcpy(labels, problem.train.y, n * sizeof *labels);
         data_noise(data, d, scoring.trial, n, problem.system.width - 1, labels + n);
-        scoring.solver->solve(&problem.system, group, (struct receiver){take_solutions, &scoring});
+        choice_solve(&problem.system, problem.choice, group,
+                     (struct receiver){take_solutions, hand_back, &scoring, sink.watcher});
         sample_clear(&problem.train);
     }
     free(labels);

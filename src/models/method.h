@@ -17,6 +17,12 @@ struct study {
     struct data data;
 };
 
+/** What the machine offers a task. */
+struct offer {
+    double bytes; /**< on each rank */
+    int ranks;
+};
+
 /** Fits of one model that share work, in each of a run of trials. They differ only along the method's shared axes. */
 struct task {
     const struct study *study;
@@ -24,6 +30,8 @@ struct task {
     size_t first_trial, trials;
     const size_t *fits;
     size_t fit_count;
+    struct offer offer;
+    bool handed_back; /**< by a smaller group */
 };
 
 /** One trial of one fit. The arrays have a value for each test point, and are NULL if no record has figures. */
@@ -41,7 +49,10 @@ struct outcome {
 struct sink {
     void (*take)(void *context, const struct outcome *outcome);
     void (*rest)(void *context); /**< optional: long work may come before the next outcome */
+    /** For a fit that needs a larger group, and so never called in one of all task->offer.ranks. */
+    void (*hand_back)(void *context, size_t fit, size_t trial);
     void *context;
+    struct watcher watcher;
 };
 
 struct method {

@@ -10,9 +10,6 @@
 /* The error estimate is this many standard deviations of the modelled rounding errors. */
 #define SAFETY 6.0
 
-/* An excess risk need not be known better than this share of the labels' mean square. */
-#define ERROR_FLOOR 1e-12
-
 /* The clean labels' share of each figure, or that of noise 1. */
 struct part {
     double excess, train_mse;
@@ -25,6 +22,8 @@ struct part {
  * an independent error at each test point. Returns the variance of both for p = 1/2. Probe `own` is not independent of
  * v, and is left out. */
 static double sensitivity(const double *v, const struct solution *solution, size_t own, size_t m) {
+    if (!solution->probes)
+        return 0;
     double overlaps = 0;
     for (size_t c = 0; c < PROBES; c++) {
         const double overlap = c == own ? 0 : sum_products(v, solution->probes[c].prediction, m);
@@ -37,7 +36,7 @@ static double sensitivity(const double *v, const struct solution *solution, size
 /* The mean square of what errors of size 1 add to a prediction. */
 static double error_gain_of(const struct solution *solution, size_t m) {
     double gain = solution->test_scales ? mean_square(solution->test_scales, m) : 1;
-    for (size_t c = 0; c < PROBES; c++)
+    for (size_t c = 0; solution->probes && c < PROBES; c++)
         gain += mean_square(solution->probes[c].prediction, m) / PROBES;
     return gain;
 }
@@ -46,9 +45,12 @@ static double square_error(double perturbation, double sensitivity, double error
     return SAFETY * perturbation * (2 * sqrt(sensitivity) + perturbation * error_gain);
 }
 
-static struct part score_noise(const struct system *system, const struct solution *solution, size_t draws,
-                               double error_gain, double *gain) {
-    const size_t m = system->test->count, used = draws == NOISE_EXACT ? PROBES : draws;
+/* The most that errors of size `shortfall` change a mean square. */
+static double shortfall_error(double shortfall, double square) { return shortfall * (2 * sqrt(square) + shortfall); }
+
+static struct part score_noise(const struct system *system, const struct solution *solution, double error_gain,
+                               double *gain) {
+    const size_t m = system->test->count, used = system->draws ? system->draws : smaller(PROBES, solution->width - 1);
     const struct column_solution *noise = solution->columns + 1;
     const double share = 1 / (double)used;
     struct part part = {.label_square = 1};
@@ -61,18 +63,24 @@ static struct part score_noise(const struct system *system, const struct solutio
             gain[i] += share * prediction[i] * prediction[i];
         part.train_mse += share * noise[c].train_mse;
         part.residual_square += share * noise[c].residual * noise[c].residual;
+        if (noise[c].shortfall > 0)
+            part.error += share * shortfall_error(noise[c].shortfall, mean_square(prediction, m));
         perturbation_square += share * noise[c].perturbation * noise[c].perturbation;
     }
     for (size_t c = 0; c < smaller(used, PROBES / 2); c++)
         mean_sensitivity += sensitivity(noise[c].prediction, solution, c, m) / (double)smaller(used, PROBES / 2);
     part.excess = mean(gain, m);
-    part.error = square_error(sqrt(perturbation_square), mean_sensitivity, error_gain);
+    part.error += square_error(sqrt(perturbation_square), mean_sensitivity, error_gain);
     if (system->exact) {
         const double sampled = part.excess;
         memcpy(gain, solution->noise_gain, m * sizeof *gain);
         part.excess = mean(gain, m);
         part.train_mse = solution->train_gain;
-        if (part.excess > sampled) /* the probes happened to miss the directions that matter */
+        if (solution->gain_error > 0)
+            part.error = solution->gain_error;
+        else if (!solution->probes && sampled > 0)
+            part.error *= part.excess / sampled;
+        else if (part.excess > sampled) /* the probes happened to miss the directions that matter */
             part.error *= pow(part.excess / sampled, 1.5);
     }
     return part;
@@ -90,7 +98,8 @@ static struct part score_signal(const struct system *system, const struct soluti
         .train_mse = clean->train_mse,
         .label_square = label_square,
         .residual_square = clean->residual * clean->residual * label_square,
-        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain),
+        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain) +
+                 shortfall_error(clean->shortfall, excess),
     };
 }
 
@@ -119,7 +128,7 @@ static void combine(const struct part *signal, const struct part *noise, double 
 }
 
 void score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
-                    enum solver_code solver, double seconds, struct sink sink) {
+                    double seconds, struct sink sink) {
     const struct setting *levels = &task->model->axes[AXIS_NOISE];
     const size_t m = system->test->count;
     double *residual = allocate_doubles(2 * m, "residuals"), *gain = residual + m;
@@ -129,12 +138,13 @@ void score_solution(const struct task *task, size_t trial, const struct system *
     if (solution->status == RECORD_OK) {
         const double error_gain = error_gain_of(solution, m);
         signal = score_signal(system, solution, error_gain, residual);
-        noise = score_noise(system, solution, smaller(task->study->noise_draws, system->width - 1), error_gain, gain);
+        noise = score_noise(system, solution, error_gain, gain);
     }
     for (size_t i = 0; i < levels->count; i++) {
         records[i] = record_missing;
         records[i].seconds = seconds / (double)levels->count;
-        records[i].solver = (uint8_t)solver;
+        records[i].solver = (uint8_t)solution->solver;
+        records[i].iterations = solution->iterations;
         records[i].precision = (uint8_t)solution->precision;
         records[i].status = (uint8_t)solution->status;
         if (solution->status == RECORD_OK)

@@ -5,9 +5,8 @@
 
 #include "models/method.h"
 
-/** The system's first column holds the clean labels, and the others noise; the first noise_draws of those count.
- *  Passes the outcome to the sink, with `seconds` shared among its records. */
+/** Passes the outcome to the sink, with `seconds` shared among its records. */
 void score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
-                    enum solver_code solver, double seconds, struct sink sink);
+                    double seconds, struct sink sink);
 
 #endif

@@ -7,7 +7,6 @@
  * serve as probes. Otherwise each row has its own scale, and the audit adds probes that follow it. */
 #include "solve/audit.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,28 +22,13 @@
 /* Lengths within this ratio of each other are even. */
 #define EVEN 2.0
 
-static double *lengths_of(struct gram *gram, const struct cloud *cloud) {
-    double *lengths = allocate_doubles(cloud->count, "the kernel's diagonal");
-    gram_diagonal(gram, cloud, lengths);
-    for (size_t i = 0; i < cloud->count; i++)
-        lengths[i] = sqrt(fabs(lengths[i]));
-    return lengths;
-}
-
-static double largest(const double *values, size_t count) {
-    double most = 0;
-    for (size_t i = 0; i < count; i++)
-        most = values[i] > most ? values[i] : most;
-    return most;
-}
-
 struct audit *audit_new(const struct system *system, const struct group *group, struct gram *gram,
                         const struct cloud *train, const struct cloud *test) {
     struct audit *audit = allocate(1, sizeof *audit);
-    *audit = (struct audit){system,         group,         gram,           train,
-                            system->labels, system->width, system->probes, .lengths = lengths_of(gram, train)};
+    *audit = (struct audit){system,         group,         gram, train,
+                            system->labels, system->width, 1,    .lengths = rounding_lengths(gram, train)};
     const size_t n = train->count;
-    const double most = largest(audit->lengths, n);
+    const double most = largest_size(audit->lengths, n);
     bool even = true;
     for (size_t i = 0; i < n; i++)
         even = even && EVEN * audit->lengths[i] >= most;
@@ -54,7 +38,7 @@ struct audit *audit_new(const struct system *system, const struct group *group, 
     audit->width = system->width + PROBES;
     audit->own_labels = allocate_doubles(n * audit->width, "labels");
     audit->labels = memcpy(audit->own_labels, system->labels, n * system->width * sizeof(double));
-    audit->test_lengths = lengths_of(gram, test);
+    audit->test_lengths = rounding_lengths(gram, test);
     return audit;
 }
 
@@ -74,69 +58,31 @@ static double row_scale(const struct audit *audit, size_t row, double ridge) {
 void audit_set_ridge(struct audit *audit, double ridge) {
     const size_t n = audit->train->count;
     for (size_t at = 0; audit->own_labels && at < n * PROBES; at++)
-        audit->own_labels[audit->probes * n + at] =
-            row_scale(audit, at % n, ridge) * audit->labels[audit->system->probes * n + at];
+        audit->own_labels[audit->probes * n + at] = row_scale(audit, at % n, ridge) * audit->labels[n + at];
 }
-
-static size_t audited_count(size_t n) { return smaller(n, AUDITED_ROWS); }
-static size_t audited_row(size_t n, size_t i) { return n - 1 - i * larger(n, AUDITED_ROWS) / AUDITED_ROWS; }
 
 /* The residuals of the audited rows, in columns of gram_padded(their count). The caller frees them. */
 static double *sample_residuals(const struct audit *audit, const double *alpha, const struct fit *fit) {
     const struct sample *train = audit->system->train;
-    const size_t n = fit->n, d = train->d, count = audited_count(n), stride = gram_padded(count);
-    double *x = allocate_doubles(count * d, "audited rows"),
-           *residuals = allocate_doubles(stride * audit->width, "residuals");
-    for (size_t i = 0; i < count; i++)
-        memcpy(x + i * d, train->x + audited_row(n, i) * d, d * sizeof *x);
-    struct cloud *rows = cloud_new(audit->system->kernel, x, count, d, audit->train);
-    gram_expand(audit->gram, rows, audit->train, &(struct expansion){n, audit->width, alpha, residuals}, 1,
-                (size_t)audit->group->rank, (size_t)audit->group->size);
+    const size_t n = fit->n, count = audited_count(n), stride = gram_padded(count);
+    double *residuals = allocate_doubles(stride * audit->width, "residuals");
+    struct cloud *rows = audited_cloud(audit->system, n, audit->train);
+    gram_expand(audit->gram, cloud_span(rows), cloud_span(audit->train),
+                &(struct expansion){n, audit->width, alpha, residuals}, 1, (size_t)audit->group->rank,
+                (size_t)audit->group->size);
     group_sum(audit->group, residuals, stride * audit->width);
     for (size_t i = 0; i < count; i++)
         for (size_t c = 0, row = audited_row(n, i); c < audit->width; c++)
             residuals[i + c * stride] += fit->ridge * alpha[row + c * n] - audit->labels[row + c * train->count];
     cloud_free(rows);
-    free(x);
     return residuals;
-}
-
-/* The point nearest to `row` among the first n, or `row` if it is alone. */
-static size_t nearest_row(const struct sample *train, size_t n, size_t row) {
-    size_t nearest = row;
-    double least = INFINITY;
-    for (size_t j = 0; j < n; j++) {
-        const double square = sum_pair_squares(train->x + row * train->d, -1, train->x + j * train->d, train->d);
-        if (square > 0 && square < least) {
-            least = square;
-            nearest = j;
-        }
-    }
-    return nearest;
-}
-
-/* Of the kernel's values, relative to the two points' lengths. A formula may cancel anywhere, and most of all at
- * small r, so each audited row is tried against its nearest point as well as an arbitrary one. */
-static double kernel_error(const struct audit *audit, size_t n) {
-    const struct kernel *kernel = audit->system->kernel;
-    const struct sample *train = audit->system->train;
-    const size_t pairs = 2 * audited_count(n), d = train->d;
-    double squares = 0;
-    for (size_t pair = 0; kernel->type->rounding && pair < pairs; pair++) {
-        const size_t i = audited_row(n, pair / 2), j = pair % 2 ? nearest_row(train, n, i) : i / 2;
-        const double *x = train->x + i * d, *z = train->x + j * d;
-        const double error =
-            kernel->type->rounding(kernel, sqrt(sum_pair_squares(x, -1, z, d)), sum_products(x, z, d)) /
-            (audit->lengths[i] * audit->lengths[j]);
-        squares += isfinite(error) ? error * error / (double)pairs : 0;
-    }
-    return hypot(DBL_EPSILON / 2 * kernel_stages(kernel), sqrt(squares));
 }
 
 void audit_solution(const struct audit *audit, const double *alpha, struct solution *solution) {
     const size_t n = solution->fit->n, count = audited_count(n);
     const double ridge = solution->fit->ridge;
-    const double row_error = kernel_error(audit, n) * (audit->own_labels ? 1 : largest(audit->lengths, n));
+    const double row_error = rounding_of_kernel(audit->system, audit->lengths, n) *
+                             (audit->own_labels ? 1 : largest_size(audit->lengths, n));
     double *residuals = sample_residuals(audit, alpha, solution->fit), shrink[AUDITED_ROWS];
     for (size_t i = 0; i < count; i++)
         shrink[i] = 1 / row_scale(audit, audited_row(n, i), ridge);
@@ -163,6 +109,7 @@ void audit_solution(const struct audit *audit, const double *alpha, struct solut
     const bool sound =
         sqrt(frobenius) < FROBENIUS_LIMIT && (weights == 0 || sqrt(frobenius / weights) * trace < TRACE_LIMIT);
     solution->status = sound ? RECORD_OK : RECORD_UNRESOLVED;
+    solution->width = audit->width;
     solution->probes = solution->columns + audit->probes;
     solution->test_scales = audit->test_lengths;
 }

@@ -2,11 +2,7 @@
 #ifndef TEMPERED_SOLVE_AUDIT_H
 #define TEMPERED_SOLVE_AUDIT_H
 
-#include "kernels/gram.h"
-#include "solve/solver.h"
-
-/** The residual is measured on so many rows, spread over the system. */
-enum { AUDITED_ROWS = 32 };
+#include "solve/rounding.h"
 
 struct audit {
     const struct system *system;

@@ -32,14 +32,6 @@ struct dense {
     struct expansion *expansions; /* one of no points for each failed solution */
 };
 
-/* How many fits from `first` on share its ridge. */
-static size_t ridge_run(const struct system *system, size_t first) {
-    size_t end = first + 1;
-    while (end < system->fit_count && system->fits[end].ridge == system->fits[first].ridge)
-        end++;
-    return end - first;
-}
-
 static bool keeps_gram(const struct system *system, int ranks) {
     const size_t n = system->train->count;
     return ridge_run(system, 0) < system->fit_count && matrix_share(n, n, matrix_block(n, ranks), ranks) <= KEPT_VALUES;
@@ -53,8 +45,8 @@ static void deliver(struct dense *dense) {
     const struct group *group = dense->group;
     if (dense->waiting == 0)
         return;
-    gram_expand(dense->gram, dense->test, dense->train, dense->expansions, dense->waiting, (size_t)group->rank,
-                (size_t)group->size);
+    gram_expand(dense->gram, cloud_span(dense->test), cloud_span(dense->train), dense->expansions, dense->waiting,
+                (size_t)group->rank, (size_t)group->size);
     for (size_t s = 0; s < dense->waiting; s++)
         group_sum(group, dense->expansions[s].sums, gram_padded(dense->test->count) * dense->expansions[s].width);
     if (group->rank == 0)
@@ -75,7 +67,11 @@ static void solve_fit(struct dense *dense, const struct fit *fit, size_t factore
     struct solution *solution = &dense->solutions[dense->waiting];
     struct expansion *expansion = &dense->expansions[dense->waiting++];
     const size_t stride = gram_padded(dense->test->count), width = dense->audit->width;
-    *solution = (struct solution){.fit = fit, .precision = PRECISION_DOUBLE, .status = RECORD_UNRESOLVED};
+    *solution = (struct solution){.fit = fit,
+                                  .solver = SOLVER_DENSE,
+                                  .precision = PRECISION_DOUBLE,
+                                  .iterations = NAN,
+                                  .status = RECORD_UNRESOLVED};
     *expansion = (struct expansion){.sums = allocate_doubles(stride * width, "predictions")};
     dense->waiting_values += values_of_fit(system, fit->n);
     if (fit->n > factored)

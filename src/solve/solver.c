@@ -1,15 +1,17 @@
 #include "solve/solver.h"
 
-extern const struct solver solver_dense;
+const struct solver *const solvers[] = {&solver_dense, &solver_ridge_path, &solver_iterative, NULL};
 
-const struct solver *const solvers[] = {&solver_dense, NULL};
+size_t ridge_run(const struct system *system, size_t first) {
+    size_t end = first + 1;
+    while (end < system->fit_count && system->fits[end].ridge == system->fits[first].ridge)
+        end++;
+    return end - first;
+}
 
-const struct solver *solver_choose(const struct solver *forced, const struct system *system, int ranks) {
-    if (forced)
-        return forced;
-    const struct solver *best = solvers[0];
-    for (const struct solver *const *other = solvers + 1; *other; other++)
-        if ((*other)->cost(system, ranks).seconds < best->cost(system, ranks).seconds)
-            best = *other;
-    return best;
+size_t largest_n_below(const struct system *system, size_t limit) {
+    size_t n = 0;
+    for (const struct fit *fit = system->fits; fit < system->fits + system->fit_count; fit++)
+        n = fit->n < limit && fit->n > n ? fit->n : n;
+    return n;
 }

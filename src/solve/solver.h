@@ -7,56 +7,95 @@
 #include "data/data.h"
 #include "kernels/kernel.h"
 
-/** An error estimate takes so many right-hand sides of noise. */
+/** The labels have at least so many columns of noise. An error estimate may take them all. */
 enum { PROBES = 8 };
+
+/** An excess risk need not be known better than this share of the labels' mean square. */
+#define ERROR_FLOOR 1e-12
 
 /** Kernel regression on the first n training points. `tag` is the caller's. */
 struct fit {
     size_t n;
     double ridge;
     size_t tag;
+    double rival; /**< the seconds that another solver would take, past which this one should give up */
 };
 
 /** A cost estimate needs only the sizes, not the arrays. */
 struct system {
     const struct kernel *kernel;
     const struct sample *train, *test;
-    const double *labels; /**< train->count x width, by columns */
+    /** train->count x width, by columns: the clean labels, and then standard normal noise. */
+    const double *labels;
     size_t width;
-    size_t probes;          /**< the first of PROBES columns that are standard normal noise */
+    size_t draws;           /**< the columns of noise whose predictions are wanted */
     bool exact;             /**< also integrate over all such noise */
-    const struct fit *fits; /**< those of one ridge together, by ascending n */
+    const struct fit *fits; /**< by ascending ridge, and then n; the largest n is train->count */
     size_t fit_count;
+    double tolerance;
+    double dimension; /**< a guess at that of the set on which the points lie */
+    double bytes;     /**< that a rank may use */
 };
+
+/** How many fits from `first` on share its ridge. */
+size_t ridge_run(const struct system *system, size_t first);
+
+/** 0 if no fit has a smaller n than `limit`. */
+size_t largest_n_below(const struct system *system, size_t limit);
 
 /** About one column of the labels. */
 struct column_solution {
     const double *prediction; /**< at each test point */
     double train_mse;
     double residual; /**< relative to the column */
-    /** Rounding and the residual add about this multiple of a probe's prediction to the column's. */
+    /** Rounding and the residual add about this multiple of a probe's prediction to the column's, */
     double perturbation;
+    /** and beside that at most this much, as a root mean square over the test points. */
+    double shortfall;
 };
 
 struct solution {
     const struct fit *fit;
+    enum solver_code solver;
     enum precision precision;
-    /** RECORD_OK promises that `perturbation` describes the errors; otherwise nothing below is set. */
+    double iterations; /**< NaN for a direct solver */
+    /** RECORD_OK promises that the columns describe their errors; otherwise nothing below is set. */
     enum record_status status;
+    size_t width; /**< more than system->draws */
     struct column_solution *columns;
-    /** PROBES columns, for labels that are random like the errors: the system's own, or those rescaled row by row. */
+    /** PROBES columns, for labels that are random like the errors: the system's own, or those rescaled row by row.
+     *  NULL if no column has a perturbation. */
     const struct column_solution *probes;
     /** Summing a prediction adds `perturbation` times this at each test point; NULL stands for ones. */
     const double *test_scales;
     /* With system->exact, for label noise of variance 1: */
     double *noise_gain; /**< the prediction's variance at each test point */
+    double gain_error;  /**< of its mean, or 0 if the columns' errors describe it */
     double train_gain;  /**< the expected train_mse */
 };
 
-/** Gets each fit's solution once, on the group's leader. Long work may follow each call. */
-struct receiver {
-    void (*take)(void *context, const struct solution *solutions, size_t count);
+/** How far a long solve has come. */
+struct headway {
+    size_t n, iteration;
+    double residual;
+};
+
+/** What outlasts a solve. Called on the group's leader; a member that is NULL is not called. */
+struct watcher {
+    void (*see)(void *context, const struct headway *headway);
+    /** A state may be asked for by a later run. It is dropped once the next solutions are safe. */
+    void (*save)(void *context, uint64_t key, const double *state, size_t count);
+    bool (*load)(void *context, uint64_t key, double *state, size_t count);
     void *context;
+};
+
+struct receiver {
+    /** Gets solutions on the group's leader. Long work may follow each call. */
+    void (*take)(void *context, const struct solution *solutions, size_t count);
+    /** Gets, on every rank, a fit that is given up and may suit another solver. */
+    void (*pass)(void *context, const struct solution *failure);
+    void *context;
+    struct watcher watcher;
 };
 
 struct cost {
@@ -69,14 +108,13 @@ struct cost {
 struct solver {
     enum solver_code code;
     struct cost (*cost)(const struct system *system, int ranks);
-    /** Collective; all ranks pass the same system. */
+    /** Collective; all ranks pass the same system. The receiver gets each fit once. */
     void (*solve)(const struct system *system, const struct group *group, struct receiver receiver);
 };
 
+extern const struct solver solver_dense, solver_ridge_path, solver_iterative;
+
 /** Ends with NULL. */
 extern const struct solver *const solvers[];
-
-/** `forced`, or if that is NULL the solver that should be fastest. */
-const struct solver *solver_choose(const struct solver *forced, const struct system *system, int ranks);
 
 #endif

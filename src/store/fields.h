@@ -9,6 +9,7 @@ struct field {
     const char *meaning;
     size_t offset;            /**< in struct record */
     const char *const *codes; /**< the names of a one-byte code's values; NULL for a double */
+    int since;                /**< the first format that has it */
 };
 
 /** The last is the status, which is written with the checksum. */

@@ -7,7 +7,7 @@
 #include "store/fields.h"
 
 #define FIELD(name, meaning, codes) \
-    { #name, (meaning), offsetof(struct record, name), (codes) }
+    { #name, (meaning), offsetof(struct record, name), (codes), 1 }
 
 const struct field record_fields[FIELD_COUNT] = {
     FIELD(excess, "excess risk", NULL),
@@ -17,6 +17,7 @@ const struct field record_fields[FIELD_COUNT] = {
     FIELD(residual, "relative residual of the linear system", NULL),
     FIELD(error_estimate, "relative numerical error of excess", NULL),
     FIELD(seconds, "core-seconds", NULL),
+    {"iterations", "iterations of the solver", offsetof(struct record, iterations), NULL, 2},
     FIELD(solver, "solver", solver_names),
     FIELD(precision, "working precision", precision_names),
     FIELD(status, "status", status_names),
@@ -27,11 +28,14 @@ static const struct shelf *shelf_of(const struct store *store, const struct mode
 }
 
 /* XXH3 of the fields in order, seeded by the record's index. Never 0, which is the fill value. */
-static uint64_t checksum_of(const struct record *record, size_t index) {
+static uint64_t checksum_of(const struct record *record, size_t index, int format) {
     char bytes[sizeof *record];
     size_t size = 0;
-    for (const struct field *field = record_fields; field < record_fields + FIELD_COUNT; size += field_size(field++))
-        memcpy(bytes + size, (const char *)record + field->offset, field_size(field));
+    for (const struct field *field = record_fields; field < record_fields + FIELD_COUNT; field++)
+        if (field->since <= format) {
+            memcpy(bytes + size, (const char *)record + field->offset, field_size(field));
+            size += field_size(field);
+        }
     return XXH3_64bits_withSeed(bytes, size, index) | 1U;
 }
 
@@ -53,7 +57,11 @@ bool store_read(const struct store *store, const struct model *model, size_t fir
     uint64_t *checksums = allocate(count, sizeof *checksums);
     char *column = allocate(count, sizeof(double));
     bool ok = array_read(&shelf->checksum, first, count, checksums);
+    for (size_t i = 0; i < count; i++)
+        records[i] = record_missing;
     for (size_t f = 0; ok && f < FIELD_COUNT; f++) {
+        if (record_fields[f].since > store->format)
+            continue;
         const size_t size = field_size(&record_fields[f]);
         ok = array_read(&shelf->fields[f], first, count, column);
         for (size_t i = 0; i < count; i++)
@@ -61,7 +69,7 @@ bool store_read(const struct store *store, const struct model *model, size_t fir
     }
     bool known = true;
     for (size_t i = 0; ok && i < count; i++) {
-        if (checksums[i] != checksum_of(&records[i], first + i))
+        if (checksums[i] != checksum_of(&records[i], first + i, store->format))
             records[i] = record_missing;
         known = known && has_known_codes(&records[i]);
     }
@@ -97,8 +105,9 @@ static bool write_part(const struct shelf *shelf, const struct parcel *parcel, e
     }
     if (ok && part == RECORD_SEAL) {
         for (size_t i = 0; i < parcel->count; i++)
-            column[i] =
-                parcel->records[i].status == RECORD_MISSING ? 0 : checksum_of(&parcel->records[i], parcel->indices[i]);
+            column[i] = parcel->records[i].status == RECORD_MISSING
+                            ? 0
+                            : checksum_of(&parcel->records[i], parcel->indices[i], STORE_FORMAT);
         ok = write_column(&shelf->checksum, parcel, column);
     }
     free(column);

@@ -87,7 +87,8 @@ static bool compare_jobs(struct resume *resume, struct error *error) {
         return false;
     }
     char *text = job_text(resume->job), *old_text = job_text(resume->old->job);
-    resume->unchanged = strcmp(text, old_text) == 0 && strcmp(resume->old->version, version_of_program) == 0;
+    resume->unchanged = resume->old->format == STORE_FORMAT && strcmp(text, old_text) == 0 &&
+                        strcmp(resume->old->version, version_of_program) == 0;
     free(text);
     free(old_text);
     return true;

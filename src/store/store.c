@@ -81,7 +81,7 @@ static bool bind_array(struct array *array, hid_t group, const struct field *fie
            (!field->codes || describe_codes(array->dataset, field->codes));
 }
 
-static bool bind_shelf(struct shelf *shelf, hid_t group, const struct job *job, const struct model *model,
+static bool bind_shelf(struct shelf *shelf, hid_t group, const struct job *job, const struct model *model, int format,
                        bool create) {
     const struct shape records = shape_of_records(job, model), points = shape_of_points(job, model);
     const uint64_t unsealed = 0;
@@ -90,7 +90,8 @@ static bool bind_shelf(struct shelf *shelf, hid_t group, const struct job *job, 
         bind_array(&shelf->checksum, group, &checksum_field, H5T_NATIVE_UINT64, &records, create ? &unsealed : NULL);
     for (size_t f = 0; ok && f < FIELD_COUNT; f++) {
         const struct field *field = &record_fields[f];
-        ok = bind_array(&shelf->fields[f], group, field, field->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_DOUBLE, &records,
+        ok = field->since > format ||
+             bind_array(&shelf->fields[f], group, field, field->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_DOUBLE, &records,
                         create ? (const char *)&record_missing + field->offset : NULL);
     }
     for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++)
@@ -111,7 +112,7 @@ static bool bind_models(struct store *store, const struct job *job, bool create)
         if (create)
             ok = hdf_put_text(group, "method", model->method->name) &&
                  hdf_put_text(group, "kernel", model->kernel->name) && scales_write(group, job, model);
-        ok = ok && bind_shelf(&store->shelves[i], group, job, model, create);
+        ok = ok && bind_shelf(&store->shelves[i], group, job, model, store->format, create);
         hdf_close(group);
     }
     return ok;
@@ -121,6 +122,7 @@ static struct store *store_new(const char *path, hid_t file) {
     struct store *store = allocate(1, sizeof *store);
     store->path = text_copy(path);
     store->file = file;
+    store->format = STORE_FORMAT;
     return store;
 }
 
@@ -154,21 +156,21 @@ struct store *store_create(const char *path, const struct job *job) {
                    store);
 }
 
-static bool check_format(const struct store *store, struct error *error) {
+static bool check_format(struct store *store, struct error *error) {
     const struct place place = in_file(store->path);
     if (store->file < 0 && access(store->path, R_OK) != 0)
         return fail(error, place, "cannot read: %s", strerror(errno));
     if (store->file < 0 && H5Fis_hdf5(store->path) > 0)
         return fail(error, place, "this HDF5 file is damaged or cut short");
     char *format = hdf_get_text(store->file, "format");
-    int version = 0;
     const bool ours = format && strcmp(format, FORMAT_NAME) == 0 &&
-                      hdf_get_scalar(store->file, "format_version", H5T_NATIVE_INT, &version);
+                      hdf_get_scalar(store->file, "format_version", H5T_NATIVE_INT, &store->format);
     free(format);
     if (!ours)
         return fail(error, place, "not a results file of tempered");
-    return version == STORE_FORMAT ||
-           fail(error, place, "has format %d, and this release of tempered knows format %d", version, STORE_FORMAT);
+    return (store->format >= 1 && store->format <= STORE_FORMAT) ||
+           fail(error, place, "has format %d, and this release of tempered knows formats up to %d", store->format,
+                STORE_FORMAT);
 }
 
 static bool read_job(struct store *store, struct error *error) {

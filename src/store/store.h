@@ -7,7 +7,7 @@
 #include "job/job.h"
 #include "store/array.h"
 
-enum { STORE_FORMAT = 1, FIELD_COUNT = 10 };
+enum { STORE_FORMAT = 2, FIELD_COUNT = 11 };
 enum point_kind { POINTS_MEAN_RESIDUAL, POINTS_NOISE_GAIN, POINT_KINDS };
 
 struct shelf {
@@ -17,6 +17,7 @@ struct shelf {
 struct store {
     char *path;
     hid_t file;
+    int format;
     const struct job *job;
     struct job *own_job;   /**< `job`, if it was read from the file */
     char *version;         /**< of the program that laid the file out, if it was read from the file */

@@ -43,8 +43,13 @@ struct machine machine_of(MPI_Comm comm) {
 
 double machine_rank_bytes(const struct cost *cost) { return cost->bytes + RANK_OVERHEAD_BYTES; }
 
+struct offer machine_offer(const struct machine *machine) {
+    return (struct offer){USABLE_SHARE * machine->node_bytes / machine->ranks_per_node - RANK_OVERHEAD_BYTES,
+                          machine->ranks};
+}
+
 static bool has_memory(const struct machine *machine, const struct cost *cost) {
-    return machine_rank_bytes(cost) * machine->ranks_per_node <= USABLE_SHARE * machine->node_bytes;
+    return cost->bytes <= machine_offer(machine).bytes + 1;
 }
 
 bool machine_holds(const struct machine *machine, const struct cost *cost) {

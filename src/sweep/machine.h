@@ -20,6 +20,8 @@ struct machine machine_of(MPI_Comm comm);
 /** What a rank needs in all for a task of this cost. */
 double machine_rank_bytes(const struct cost *cost);
 
+struct offer machine_offer(const struct machine *machine);
+
 bool machine_holds(const struct machine *machine, const struct cost *cost);
 
 /** The smallest group, from `*ranks` up, that can hold the task. If none can, says how many nodes would. */

@@ -8,12 +8,14 @@
 #include "sweep/plan.h"
 
 enum { ROOT = 0 };
-enum tag { TAG_ORDER = 1, TAG_DONE };
+enum tag { TAG_ORDER = 1, TAG_NEWS };
 
 /** A batch and the ranks that take it; an order with no members ends the run. Sent as bytes. */
 struct order {
     size_t model, first_trial, trials, fit_count, member_count;
     double trial_seconds;
+    struct offer offer;
+    bool handed_back;
     size_t items[]; /**< the fits, then the members as ints */
 };
 
@@ -22,6 +24,13 @@ static inline size_t order_size(size_t fits, size_t members) {
 }
 
 static inline int *order_members(struct order *order) { return (int *)(order->items + order->fit_count); }
+
+/** From a group's leader. */
+struct news {
+    enum { NEWS_DONE, NEWS_HEADWAY, NEWS_HANDED_BACK } kind;
+    struct headway headway;
+    size_t fit, trial; /**< that is handed back */
+};
 
 /** Whether a message is waiting. If not, sleeps for a small part of the time `waited` so far, since MPI's own
  *  blocking calls would take a core from the solvers. */

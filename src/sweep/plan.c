@@ -104,7 +104,9 @@ static bool add_model(struct partition *partition, const struct study *study, co
     partition->missing = allocate(partition->offset_count, sizeof *partition->missing);
     bool ok = true;
     while (ok && count > 0) /* the largest first, so that a lack of memory is told in full */
-        ok = add_family(partition, (struct task){.study = study, .model = model}, bases[--count], error);
+        ok = add_family(
+            partition, (struct task){.study = study, .model = model, .offer = machine_offer(&partition->plan->machine)},
+            bases[--count], error);
     free(partition->missing);
     free(partition->offsets);
     free(bases);

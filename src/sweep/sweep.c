@@ -6,15 +6,21 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "store/journal.h"
+#include "store/states.h"
 #include "sweep/dispatch.h"
 #include "sweep/message.h"
+
+/* The root hears of a long solve at most so often. */
+#define HEADWAY_SECONDS 0.2
 
 struct worker {
     const struct job *job;
     MPI_Comm control, grouping;
     struct group *alone;
     struct journal *journal;
-    double trial_seconds;
+    struct states *states;
+    const struct model *model;
+    double trial_seconds, told;
 };
 
 static void take_outcome(void *context, const struct outcome *outcome) {
@@ -24,7 +30,35 @@ static void take_outcome(void *context, const struct outcome *outcome) {
 
 static void before_work(void *context) {
     const struct worker *worker = context;
-    journal_expect(worker->journal, worker->trial_seconds);
+    journal_expect(worker->journal, states_are_held(worker->states) ? INFINITY : worker->trial_seconds);
+    states_drop(worker->states);
+}
+
+static void tell_root(const struct worker *worker, struct news news) {
+    MPI_Send(&news, sizeof news, MPI_BYTE, ROOT, TAG_NEWS, worker->control);
+}
+
+static void hand_back(void *context, size_t fit, size_t trial) {
+    tell_root(context, (struct news){NEWS_HANDED_BACK, .fit = fit, .trial = trial});
+}
+
+static void see_headway(void *context, const struct headway *headway) {
+    struct worker *worker = context;
+    journal_expect(worker->journal, 0);
+    if (clock_seconds() - worker->told < HEADWAY_SECONDS)
+        return;
+    worker->told = clock_seconds();
+    tell_root(worker, (struct news){NEWS_HEADWAY, .headway = *headway});
+}
+
+static void save_state(void *context, uint64_t key, const double *state, size_t count) {
+    const struct worker *worker = context;
+    states_save(worker->states, worker->model->name, key, state, count);
+}
+
+static bool load_state(void *context, uint64_t key, double *state, size_t count) {
+    const struct worker *worker = context;
+    return states_load(worker->states, worker->model->name, key, state, count);
 }
 
 /* The caller frees it. */
@@ -43,15 +77,20 @@ static struct order *await_order(const struct worker *worker) {
 static void carry_out(struct worker *worker, struct order *order) {
     const struct task task = {&worker->job->study, &worker->job->models[order->model],
                               order->first_trial,  order->trials,
-                              order->items,        order->fit_count};
+                              order->items,        order->fit_count,
+                              order->offer,        order->handed_back};
+    worker->model = task.model;
+    worker->told = clock_seconds();
     worker->trial_seconds = order->trial_seconds;
     before_work(worker);
     struct group *several =
         order->member_count > 1 ? group_new(worker->grouping, order_members(order), (int)order->member_count) : NULL;
     const struct group *group = several ? several : worker->alone;
-    task.model->method->run(&task, group, (struct sink){take_outcome, before_work, worker});
+    task.model->method->run(
+        &task, group,
+        (struct sink){take_outcome, before_work, hand_back, worker, {see_headway, save_state, load_state, worker}});
     if (group->rank == 0)
-        MPI_Send(NULL, 0, MPI_BYTE, ROOT, TAG_DONE, worker->control);
+        tell_root(worker, (struct news){.kind = NEWS_DONE});
     group_free(several);
 }
 
@@ -60,8 +99,11 @@ void sweep_run(const struct job *job, const char *path, const struct plan *plan,
     int rank = 0;
     MPI_Comm_rank(comm, &rank);
     struct store *store = store_open_shared(path, job, comm);
-    struct worker worker = {
-        .job = job, .grouping = comm, .alone = group_new(comm, &rank, 1), .journal = journal_new(store)};
+    struct worker worker = {.job = job,
+                            .grouping = comm,
+                            .alone = group_new(comm, &rank, 1),
+                            .journal = journal_new(store),
+                            .states = states_new(path)};
     MPI_Comm_dup(comm, &worker.control);
     struct dispatcher *dispatcher = rank == ROOT ? dispatcher_start(job, plan, observer, worker.control) : NULL;
     for (bool more = true; more;) {
@@ -72,6 +114,7 @@ void sweep_run(const struct job *job, const char *path, const struct plan *plan,
         free(order);
     }
     journal_free(worker.journal);
+    states_free(worker.states);
     dispatcher_finish(dispatcher);
     MPI_Comm_free(&worker.control);
     group_free(worker.alone);

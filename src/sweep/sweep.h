@@ -8,6 +8,7 @@ struct progress {
     double fraction; /**< of the estimated work */
     size_t tasks_done, tasks;
     double elapsed, remaining; /**< seconds */
+    struct headway headway;    /**< of the largest solve that is iterating; its n is 0 if there is none */
 };
 
 /** Called often, on the dispatcher's thread. */

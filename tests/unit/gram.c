@@ -79,8 +79,8 @@ static void check_expansion(const struct vector_code *code, size_t d, size_t que
     struct gram *gram = gram_new(&kernel, code, basis);
     gram_fill(gram, (struct span){rows, 0, queries}, (struct span){basis, 0, count}, false, block, queries);
     for (size_t share = 0; share < 2; share++)
-        gram_expand(gram, rows, basis, &(struct expansion){count, width, weights, sums + share * stride * width}, 1,
-                    share, 2);
+        gram_expand(gram, cloud_span(rows), cloud_span(basis),
+                    &(struct expansion){count, width, weights, sums + share * stride * width}, 1, share, 2);
     for (size_t c = 0; c < width; c++)
         for (size_t i = 0; i < queries; i++) {
             double expected = 0;

@@ -1,0 +1,283 @@
+/* The directions of a step are made orthonormal first, which keeps the method sound when columns converge or coincide
+ * (Ji and Li, 2017), and lets the residual be replaced by the true one at any step. */
+#include "solve/krylov/cg.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/algebra.h"
+#include "base/sums.h"
+#include "solve/krylov/checkpoint.h"
+
+/* A direction that adds less than this to the others is dropped. */
+#define DIRECTION_MIN 1e-10
+
+/* Single precision makes the updated residual drift from the true one. It is replaced while it is still this many
+ * times the drift, since a later replacement undoes steps; but only if the drift is above this share of the goal. */
+#define DRIFT_RATIO 10.0
+#define DRIFT_SHARE 0.4
+
+/* Single precision is given up if the drift is this share of the last true residual, or after so many replacements. */
+#define DRIFT_MAX 0.02
+enum { REPLACEMENTS_MAX = 6 };
+
+/* A solve has stalled if so many steps have not halved its residuals. */
+enum { STALL_STEPS = 50, STEPS_MAX = 1000 };
+
+struct run {
+    struct equations *equations;
+    struct cg *cg;
+    struct rows rows;
+    size_t width;
+    struct cloud *audited;
+    double *residuals, *directions, *images, *spare; /* blocks; images = A directions */
+    double *older, *newer;                           /* earlier weights */
+    size_t direction_count, replacements, steps;
+    bool confirmed;                                /* the residuals are true ones */
+    double curvature[CG_WIDTH_MAX * CG_WIDTH_MAX]; /* the Cholesky factor of directions' images */
+    double newer_residuals[CG_WIDTH_MAX], true_residuals[CG_WIDTH_MAX];
+    double levels[STEPS_MAX + 1]; /* the mean logarithm of the residuals after each step */
+};
+
+struct cg cg_start(const struct equations *equations, const double *labels, size_t width, enum role role) {
+    return (struct cg){labels, gauge_start(equations->scene->system, equations->rows, labels, width, role),
+                       .weights = rows_new(equations->rows, width, NULL, 0)};
+}
+
+void cg_clear(struct cg *cg) {
+    gauge_clear(&cg->gauge);
+    free(cg->weights);
+    free(cg->predictions);
+}
+
+/* Keeps, for each column, weights whose residual was a few times as large as now. */
+static void remember(struct run *run) {
+    const size_t count = run->rows.count, bytes = count * sizeof(double);
+    for (size_t c = 0; c < run->width; c++) {
+        struct strand *strand = &run->cg->gauge.strands[c];
+        const bool fallen = EARLIER_RATIO * strand->residual < run->newer_residuals[c];
+        if (fallen) {
+            memcpy(run->older + c * count, run->newer + c * count, bytes);
+            strand->earlier = run->newer_residuals[c];
+        }
+        if (fallen || strand->residual > run->newer_residuals[c]) {
+            memcpy(run->newer + c * count, run->cg->weights + c * count, bytes);
+            run->newer_residuals[c] = strand->residual;
+        }
+    }
+}
+
+static void take_stock(struct run *run) {
+    struct gauge *gauge = &run->cg->gauge;
+    double sizes[CG_WIDTH_MAX], level = 0;
+    gauge_see_residuals(gauge, run->rows, run->residuals);
+    rows_sizes(run->rows, run->cg->weights, run->width, run->equations->scene->lengths, sizes);
+    for (size_t c = 0; c < run->width; c++) {
+        struct strand *strand = &gauge->strands[c];
+        strand->rounding = run->equations->rounding * sizes[c];
+        level += strand->label > 0 ? log(strand->residual + strand->rounding) / (double)run->width : 0;
+    }
+    run->levels[run->steps] = level;
+    remember(run);
+}
+
+/* The weights are 0 outside their leading depth x width block. */
+static void find_true_residuals(struct run *run, size_t depth, size_t width) {
+    const size_t count = run->rows.count;
+    if (depth > 0)
+        product_apply(&run->equations->exact, run->equations->ridge, run->cg->weights, width, depth, run->spare);
+    for (size_t at = 0; at < count * run->width; at++)
+        run->residuals[at] = run->cg->labels[at] - (depth > 0 && at < count * width ? run->spare[at] : 0);
+    run->confirmed = true;
+    take_stock(run);
+    for (size_t c = 0; c < run->width; c++)
+        run->true_residuals[c] = run->cg->gauge.strands[c].residual;
+}
+
+static void give_up_quick(struct run *run) {
+    run->equations->uses_quick = false;
+    run->direction_count = 0;
+}
+
+static void replace_residuals(struct run *run) {
+    if (run->confirmed)
+        return;
+    find_true_residuals(run, run->rows.n, run->width);
+    if (run->equations->uses_quick && ++run->replacements > REPLACEMENTS_MAX)
+        give_up_quick(run);
+}
+
+/* The difference between the true and the updated residuals, as the audited rows show it. */
+static void measure_drift(const struct run *run, double *drifts) {
+    const struct rows rows = run->rows;
+    const size_t count = audited_count(rows.n), stride = gram_padded(count);
+    const double *weights = run->cg->weights;
+    double *sums = scene_expand(run->equations->scene, cloud_span(run->audited), rows, weights, run->width);
+    for (size_t c = 0; c < run->width; c++) {
+        drifts[c] = 0;
+        for (size_t i = 0; i < count; i++) {
+            const size_t own = audited_row(rows.n, i) - rows.first, at = own + c * rows.count;
+            if (own < rows.count)
+                drifts[c] += pow(run->cg->labels[at] - sums[i + c * stride] - run->equations->ridge * weights[at] -
+                                     run->residuals[at],
+                                 2) /
+                             (double)count;
+        }
+    }
+    group_sum(rows.group, drifts, run->width);
+    for (size_t c = 0; c < run->width; c++)
+        drifts[c] = sqrt(drifts[c]);
+    free(sums);
+}
+
+static void mend_drift(struct run *run) {
+    double drifts[CG_WIDTH_MAX];
+    measure_drift(run, drifts);
+    bool due = false, useless = false;
+    for (size_t c = 0; c < run->width; c++) {
+        const struct strand *strand = &run->cg->gauge.strands[c];
+        if (drifts[c] <= DRIFT_SHARE * strand->goal)
+            continue;
+        due = due || strand->residual < DRIFT_RATIO * drifts[c];
+        useless = useless || !(drifts[c] < DRIFT_MAX * run->true_residuals[c]);
+    }
+    TRACE("   drift %.1e %.1e due %d useless %d\n", drifts[0], drifts[1], due, useless);
+    if (useless)
+        give_up_quick(run);
+    if (due || useless)
+        replace_residuals(run);
+}
+
+/* Returns false if A is not positive along the new directions. */
+static bool step(struct run *run) {
+    struct equations *equations = run->equations;
+    const struct rows rows = run->rows;
+    const size_t width = run->width, before = run->direction_count;
+    double small[CG_WIDTH_MAX * CG_WIDTH_MAX], *fresh = run->spare;
+    preconditioner_apply(equations->preconditioner, run->residuals, width, fresh);
+    rows_inner(rows, run->images, before, fresh, width, small);
+    algebra_solve(before, width, run->curvature, small);
+    algebra_multiply(rows.count, width, before, -1, plain(run->directions, rows.count), plain(small, before), 1, fresh);
+    run->spare = run->directions;
+    run->directions = fresh;
+    const size_t count = run->direction_count = rows_orthonormalise(rows, fresh, width, DIRECTION_MIN);
+
+    product_apply(equations->uses_quick ? &equations->quick : &equations->exact, equations->ridge, fresh, count, rows.n,
+                  run->images);
+    rows_inner(rows, fresh, count, run->images, count, run->curvature);
+    bool positive = count > 0 && algebra_factor(count, run->curvature);
+    group_share(rows.group, &positive, sizeof positive);
+    if (!positive)
+        return false;
+    rows_inner(rows, fresh, count, run->residuals, width, small);
+    algebra_solve(count, width, run->curvature, small);
+    algebra_multiply(rows.count, width, count, 1, plain(fresh, rows.count), plain(small, count), 1, run->cg->weights);
+    algebra_multiply(rows.count, width, count, -1, plain(run->images, rows.count), plain(small, count), 1,
+                     run->residuals);
+    equations->used_quick = equations->used_quick || equations->uses_quick;
+    run->confirmed = false;
+    run->cg->iterations++;
+    run->steps++;
+    return true;
+}
+
+/* Asks the gauge, with the first `points` test points if it wants predictions. */
+static enum finding look(struct run *run, size_t points) {
+    struct cg *cg = run->cg;
+    const struct scene *scene = run->equations->scene;
+    const size_t width = run->width, count = run->rows.count * width;
+    double *both = allocate_doubles(2 * count, "weights"), sizes[2 * CG_WIDTH_MAX];
+    for (size_t at = 0; at < count; at++) {
+        both[at] = cg->weights[at];
+        both[count + at] = cg->weights[at] - run->older[at];
+    }
+    if (cg->gauge.strands->role == ROLE_WEIGHTS) {
+        rows_sizes(run->rows, both, 2 * width, NULL, sizes);
+        for (size_t c = 0; c < width; c++) {
+            cg->gauge.strands[c].wanted = sizes[c];
+            cg->gauge.strands[c].change = sizes[width + c];
+        }
+    } else {
+        free(cg->predictions);
+        cg->predictions = scene_expand(scene, (struct span){scene->test, 0, points}, run->rows, both, 2 * width);
+        gauge_see_predictions(&cg->gauge, scene->system->test, points, cg->predictions);
+    }
+    free(both);
+    return gauge_judge(&cg->gauge);
+}
+
+/* The dearer checks come only once the cheaper ones pass. */
+static enum finding review(struct run *run) {
+    const size_t points = run->equations->scene->test->count;
+    enum finding finding = gauge_foresee(&run->cg->gauge);
+    if (finding == FINDING_ENOUGH && look(run, smaller(points, GLANCE_POINTS)) == FINDING_MORE)
+        return FINDING_MORE;
+    if (finding != FINDING_ENOUGH)
+        return finding;
+    replace_residuals(run);
+    return look(run, points);
+}
+
+static bool has_stalled(const struct run *run) {
+    return run->steps == STEPS_MAX ||
+           (run->steps >= STALL_STEPS && !(run->levels[run->steps] < run->levels[run->steps - STALL_STEPS] - M_LN2));
+}
+
+/* Judged by the later half of the steps so far, as the first few often raise the residual. */
+static bool is_outpaced(const struct run *run) {
+    const double steps = (double)run->steps, patience = run->equations->patience;
+    const double pace = (run->levels[run->steps / 2] - run->levels[run->steps]) / ceil(steps / 2);
+    return steps > 2 * patience + 4 ||
+           (steps >= fmax(4, patience / 6) && gauge_distance(&run->cg->gauge) > pace * patience);
+}
+
+static enum record_status iterate(struct run *run, struct checkpoint *checkpoint) {
+    for (;;) {
+        const enum finding finding = review(run);
+        TRACE("n %zu it %zu res %.2e %.2e peak %.1f goal %.2e %.2e rnd %.1e want %.2e %.2e quick %d conf %d t %.3f\n",
+              run->rows.n, run->steps, run->cg->gauge.strands[0].residual, run->cg->gauge.strands[1].residual,
+              run->cg->gauge.strands[1].peak / run->cg->gauge.strands[1].residual, run->cg->gauge.strands[0].goal,
+              run->cg->gauge.strands[1].goal, run->cg->gauge.strands[1].rounding, run->cg->gauge.strands[0].wanted,
+              run->cg->gauge.strands[1].wanted, run->equations->uses_quick, run->confirmed,
+              fmod(clock_seconds(), 1000));
+        if (finding != FINDING_MORE)
+            return finding == FINDING_ENOUGH ? RECORD_OK : RECORD_UNRESOLVED;
+        if (has_stalled(run) || is_outpaced(run))
+            return RECORD_UNCONVERGED;
+        if (run->equations->uses_quick && !run->confirmed)
+            mend_drift(run);
+        if (step(run)) {
+            take_stock(run);
+            checkpoint_pass(checkpoint);
+        } else if (run->equations->uses_quick) {
+            give_up_quick(run);
+            replace_residuals(run);
+        } else {
+            return RECORD_UNRESOLVED;
+        }
+    }
+}
+
+enum record_status cg_solve(struct equations *equations, struct cg *cg) {
+    const struct rows rows = equations->rows;
+    const size_t width = cg->gauge.width, count = rows.count * width;
+    struct checkpoint checkpoint = checkpoint_resume(equations, cg);
+    double *blocks = allocate(6 * count, sizeof *blocks);
+    struct run run = {equations,
+                      cg,
+                      rows,
+                      width,
+                      audited_cloud(equations->scene->system, rows.n, equations->scene->train),
+                      blocks,
+                      blocks + count,
+                      blocks + 2 * count,
+                      blocks + 3 * count,
+                      blocks + 4 * count,
+                      .newer = blocks + 5 * count};
+    find_true_residuals(&run, cg->iterations ? rows.n : cg->guessed, cg->iterations ? width : 1);
+    const enum record_status status = iterate(&run, &checkpoint);
+    cloud_free(run.audited);
+    free(blocks);
+    return status;
+}

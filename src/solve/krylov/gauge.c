@@ -1,0 +1,153 @@
+#include "solve/krylov/gauge.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/sums.h"
+
+/* On the measured gain. */
+#define SAFETY 1.2
+
+/* Of the error that is allowed. The shares of the tolerance and of the floor add up to 1. */
+#define TOLERANCE_SHARE 0.9
+
+/* Steps show nothing of a direction that they have not reached, and its gain may be huge. Noise has a part of about 1
+ * in every direction, so none is left out once the whole residual of noise is well below 1. A direction that involves
+ * only a few points shows sooner, as a peak. */
+#define WHOLE_RESIDUAL_MAX 0.3
+#define RESIDUAL_MAX 1e-3
+#define PEAK_RATIO 30.0
+
+/* A residual this far below its goal needs no measured gain. */
+#define FAR_BELOW 0.01
+
+static double trusted_residual(const struct gauge *gauge) {
+    return fmin(RESIDUAL_MAX, WHOLE_RESIDUAL_MAX / sqrt((double)gauge->n));
+}
+
+struct gauge gauge_start(const struct system *system, struct rows rows, const double *labels, size_t width,
+                         enum role role) {
+    struct gauge gauge = {system->tolerance, rows.n, width, allocate(width, sizeof(struct strand)), 0};
+    double *sizes = allocate_doubles(width, "sizes");
+    rows_sizes(rows, labels, width, NULL, sizes);
+    for (size_t c = 0; c < width; c++) {
+        struct strand *strand = &gauge.strands[c];
+        *strand = (struct strand){role == ROLE_SIGNAL && c > 0 ? ROLE_NOISE : role, sizes[c], .goal = INFINITY};
+        if (strand->role != ROLE_SIGNAL)
+            strand->goal = strand->label * fmin(gauge.tolerance, trusted_residual(&gauge));
+    }
+    free(sizes);
+    return gauge;
+}
+
+void gauge_clear(struct gauge *gauge) {
+    free(gauge->strands);
+    gauge->strands = NULL;
+}
+
+void gauge_see_residuals(struct gauge *gauge, struct rows rows, const double *residuals) {
+    double *sizes = allocate_doubles(2 * gauge->width, "sizes"), *peaks = sizes + gauge->width;
+    rows_sizes(rows, residuals, gauge->width, NULL, sizes);
+    for (size_t c = 0; c < gauge->width; c++)
+        peaks[c] = largest_size(residuals + c * rows.count, rows.count);
+    group_max(rows.group, peaks, gauge->width);
+    for (size_t c = 0; c < gauge->width; c++) {
+        gauge->strands[c].residual = sizes[c];
+        gauge->strands[c].peak = peaks[c];
+    }
+    free(sizes);
+}
+
+void gauge_see_predictions(struct gauge *gauge, const struct sample *test, size_t count, const double *predictions) {
+    const size_t stride = gram_padded(count);
+    for (size_t c = 0; c < gauge->width; c++) {
+        struct strand *strand = &gauge->strands[c];
+        const double *column = predictions + c * stride;
+        const double squares = sum_pair_squares(column, strand->role == ROLE_SIGNAL ? -1 : 0, test->y, count);
+        strand->wanted = sqrt(squares / (double)count);
+        strand->change = sqrt(mean_square(column + gauge->width * stride, count));
+    }
+}
+
+static double visible(const struct strand *strand) {
+    return strand->role == ROLE_NOISE && strand->peak > PEAK_RATIO * strand->residual ? strand->peak / PEAK_RATIO
+                                                                                      : strand->residual;
+}
+
+static bool is_measured(const struct strand *strand) { return strand->earlier > 2 * strand->residual; }
+
+enum finding gauge_foresee(const struct gauge *gauge) {
+    bool enough = true;
+    for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++) {
+        if (!isfinite(strand->residual + strand->rounding) ||
+            (strand->role == ROLE_NOISE && strand->rounding > trusted_residual(gauge)))
+            return FINDING_HOPELESS;
+        enough = enough && visible(strand) <= strand->goal * (is_measured(strand) ? 1 : FAR_BELOW);
+    }
+    return enough ? FINDING_ENOUGH : FINDING_MORE;
+}
+
+static double allowed_error(const struct gauge *gauge, const struct strand *strand) {
+    const double label = strand->role == ROLE_SIGNAL ? strand->label : strand->role == ROLE_NOISE,
+                 size = strand->wanted;
+    const double square =
+        fmax(TOLERANCE_SHARE * gauge->tolerance * size * size, (1 - TOLERANCE_SHARE) * ERROR_FLOOR * label * label);
+    return square > 0 ? square / (sqrt(size * size + square) + size) : 0;
+}
+
+static double gain_on_noise(const struct gauge *gauge) {
+    double squares = 0, labels = 0;
+    for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++)
+        if (strand->role == ROLE_NOISE) {
+            squares += strand->wanted * strand->wanted;
+            labels += strand->label * strand->label;
+        }
+    return labels > 0 ? sqrt(squares / labels) : gauge->noise_gain;
+}
+
+enum finding gauge_judge(struct gauge *gauge) {
+    const double least_gain = SAFETY * gain_on_noise(gauge);
+    double gain = least_gain;
+    for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++)
+        if (is_measured(strand))
+            gain = fmax(gain, SAFETY * strand->change / (strand->earlier - strand->residual));
+    enum finding finding = FINDING_ENOUGH;
+    for (struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++) {
+        const double allowed = allowed_error(gauge, strand), residual = visible(strand) + strand->rounding;
+        const double most =
+            fmin(gain > 0 ? allowed / gain : INFINITY, strand->role == ROLE_NOISE ? trusted_residual(gauge) : INFINITY);
+        if (!isfinite(gain + allowed + residual) || least_gain * strand->rounding > allowed)
+            return FINDING_HOPELESS;
+        strand->shortfall = gain * residual;
+        strand->goal = most > strand->rounding ? most - strand->rounding : visible(strand) / 4;
+        finding = residual <= most ? finding : FINDING_MORE;
+    }
+    return finding;
+}
+
+double gauge_residual(const struct gauge *gauge) {
+    double most = 0;
+    for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++)
+        most = fmax(most, strand->residual / strand->label);
+    return most;
+}
+
+double gauge_distance(const struct gauge *gauge) {
+    double ratio = 1;
+    for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++)
+        ratio = fmax(ratio, visible(strand) / strand->goal);
+    return log(ratio);
+}
+
+void gauge_describe(const struct gauge *gauge, double ridge, const double *weight_sizes, const double *predictions,
+                    size_t count, struct column_solution *columns) {
+    for (size_t c = 0; c < gauge->width; c++) {
+        const struct strand *strand = &gauge->strands[c];
+        columns[c] = (struct column_solution){
+            .prediction = predictions + c * gram_padded(count),
+            .train_mse = (ridge * weight_sizes[c]) * (ridge * weight_sizes[c]),
+            .residual = strand->label > 0 ? strand->residual / strand->label : 0,
+            .shortfall = strand->shortfall,
+        };
+    }
+}
