@@ -1,6 +1,7 @@
 #include "solve/krylov/forecast.h"
 
 #include <math.h>
+#include <stdlib.h> // DEBUG
 
 #include "solve/krylov/cg.h" // DEBUG
 

@@ -5,8 +5,8 @@
 
 #include "base/sums.h"
 
-/* On the measured gain. */
-#define SAFETY 1.2
+/* The gain is raised by this over the square root of the number of test points, since a few can be unlucky. */
+#define SCATTER 6.0
 
 /* Of the error that is allowed. The shares of the tolerance and of the floor add up to 1. */
 #define TOLERANCE_SHARE 0.9
@@ -27,7 +27,12 @@ static double trusted_residual(const struct gauge *gauge) {
 
 struct gauge gauge_start(const struct system *system, struct rows rows, const double *labels, size_t width,
                          enum role role) {
-    struct gauge gauge = {system->tolerance, rows.n, width, allocate(width, sizeof(struct strand)), 0};
+    struct gauge gauge = {system->tolerance,
+                          role == ROLE_WEIGHTS ? 1.5 : 1 + SCATTER / sqrt((double)system->test->count),
+                          rows.n,
+                          width,
+                          allocate(width, sizeof(struct strand)),
+                          0};
     double *sizes = allocate_doubles(width, "sizes");
     rows_sizes(rows, labels, width, NULL, sizes);
     for (size_t c = 0; c < width; c++) {
@@ -76,11 +81,15 @@ static double visible(const struct strand *strand) {
 
 static bool is_measured(const struct strand *strand) { return strand->earlier > 2 * strand->residual; }
 
+static bool is_swamped(const struct gauge *gauge, const struct strand *strand) {
+    return !isfinite(strand->residual + strand->rounding) ||
+           (strand->role == ROLE_NOISE && strand->rounding > trusted_residual(gauge));
+}
+
 enum finding gauge_foresee(const struct gauge *gauge) {
     bool enough = true;
     for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++) {
-        if (!isfinite(strand->residual + strand->rounding) ||
-            (strand->role == ROLE_NOISE && strand->rounding > trusted_residual(gauge)))
+        if (is_swamped(gauge, strand))
             return FINDING_HOPELESS;
         enough = enough && visible(strand) <= strand->goal * (is_measured(strand) ? 1 : FAR_BELOW);
     }
@@ -106,21 +115,19 @@ static double gain_on_noise(const struct gauge *gauge) {
 }
 
 enum finding gauge_judge(struct gauge *gauge) {
-    const double least_gain = SAFETY * gain_on_noise(gauge);
-    double gain = least_gain;
+    const double noise_gain = gauge->safety * gain_on_noise(gauge);
+    double gain = fmax(noise_gain, gauge->strands->role == ROLE_WEIGHTS ? 0 : gauge->safety);
     for (const struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++)
         if (is_measured(strand))
-            gain = fmax(gain, SAFETY * strand->change / (strand->earlier - strand->residual));
+            gain = fmax(gain, gauge->safety * strand->change / (strand->earlier - strand->residual));
     enum finding finding = FINDING_ENOUGH;
     for (struct strand *strand = gauge->strands; strand < gauge->strands + gauge->width; strand++) {
-        const double allowed = allowed_error(gauge, strand), residual = visible(strand) + strand->rounding;
-        const double most =
-            fmin(gain > 0 ? allowed / gain : INFINITY, strand->role == ROLE_NOISE ? trusted_residual(gauge) : INFINITY);
-        if (!isfinite(gain + allowed + residual) || least_gain * strand->rounding > allowed)
+        const double allowed = allowed_error(gauge, strand), hidden = noise_gain * strand->rounding;
+        if (!isfinite(gain + allowed) || is_swamped(gauge, strand) || hidden > allowed)
             return FINDING_HOPELESS;
-        strand->shortfall = gain * residual;
-        strand->goal = most > strand->rounding ? most - strand->rounding : visible(strand) / 4;
-        finding = residual <= most ? finding : FINDING_MORE;
+        strand->shortfall = gain * visible(strand) + hidden;
+        strand->goal = fmin((allowed - hidden) / gain, strand->role == ROLE_NOISE ? trusted_residual(gauge) : INFINITY);
+        finding = visible(strand) <= strand->goal ? finding : FINDING_MORE;
     }
     return finding;
 }

@@ -2,7 +2,8 @@
  *
  * A residual r puts the predictions off by S r, where S takes labels to predictions. The gain of S on a vector like r
  * is measured from the latest steps, which changed the residual and the predictions by known amounts, and is never
- * taken for less than its gain on noise. Errors of size t change a mean square s^2 by at most 2 s t + t^2. */
+ * taken for less than its gain on noise, or on smooth labels, which is 1. Errors of size t change a mean square s^2 by
+ * at most 2 s t + t^2. */
 #ifndef TEMPERED_SOLVE_KRYLOV_GAUGE_H
 #define TEMPERED_SOLVE_KRYLOV_GAUGE_H
 
@@ -34,7 +35,7 @@ struct strand {
 };
 
 struct gauge {
-    double tolerance;
+    double tolerance, safety;
     size_t n, width;
     struct strand *strands;
     double noise_gain; /**< for ROLE_WEIGHTS, the size of the weights for noise */

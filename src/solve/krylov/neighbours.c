@@ -1,29 +1,53 @@
 /* By trying all pairs, which costs a fraction of one product and works in any dimension. */
 #include "solve/krylov/neighbours.h"
 
-#include <gsl/gsl_statistics_float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DIMENSION_POINTS = 64, DIMENSION_NEIGHBOURS = 20 };
 
-static void keep_nearest(struct neighbourhood *near, size_t k, float *gaps) {
+/* Gaps are not negative, so their bits are in the same order. */
+static int32_t bits_of(float gap) {
+    int32_t bits = 0;
+    memcpy(&bits, &gap, sizeof bits);
+    return bits;
+}
+
+static size_t count_within(const int32_t *gaps, size_t count, int32_t limit) {
+    uint32_t within = 0;
+#pragma omp simd reduction(+ : within)
+    for (size_t i = 0; i < count; i++)
+        within += gaps[i] <= limit;
+    return within;
+}
+
+/* Keeps the k nearest, and up to `spare` more. Bisection for the limit has none of a selection's wrong guesses of
+ * branches, and is several times as quick. */
+static void keep_nearest(struct neighbourhood *near, size_t k, size_t spare, int32_t *gaps) {
     if (near->count <= k)
         return;
-    size_t ties = k, kept = 0;
-    for (size_t i = 0; i < near->count; i++)
-        gaps[i] = near->points[i].gap;
-    near->limit = gsl_stats_float_select(gaps, 1, near->count, k - 1);
-    for (size_t i = 0; i < near->count; i++)
-        ties -= near->points[i].gap < near->limit;
+    int32_t low = INT32_MAX, high = 0;
     for (size_t i = 0; i < near->count; i++) {
-        const struct candidate point = near->points[i];
-        const bool tie = point.gap == near->limit && ties > 0;
+        gaps[i] = bits_of(near->points[i].gap);
+        low = gaps[i] < low ? gaps[i] : low;
+        high = gaps[i] > high ? gaps[i] : high;
+    }
+    for (size_t within = near->count; low < high && within > k + spare;) {
+        const int32_t middle = high - 1 - (high - 1 - low) / 3;
+        const size_t count = count_within(gaps, near->count, middle);
+        within = count < k ? within : count;
+        *(count < k ? &low : &high) = middle + (count < k);
+    }
+    size_t ties = k + spare - count_within(gaps, near->count, high - 1), kept = 0;
+    for (size_t i = 0; i < near->count; i++) {
+        const bool tie = gaps[i] == high && ties > 0;
         ties -= tie;
-        near->points[kept] = point;
-        kept += point.gap < near->limit || tie;
+        near->points[kept] = near->points[i];
+        kept += (gaps[i] < high) | tie;
     }
     near->count = kept;
+    memcpy(&near->limit, &high, sizeof high);
 }
 
 /* Adds the rows of the measured tile that come before its column's own point. */
@@ -40,7 +64,7 @@ struct neighbourhood *neighbours_find(const struct scene *scene, size_t first, s
     const size_t room = 2 * k + gram->tile_rows;
     const struct span points = {scene->quick_train, first, count}, earlier = {scene->quick_train, 0, first + count};
     struct neighbourhood *near = allocate_aligned(count, sizeof *near + room * sizeof(struct candidate), "neighbours");
-    float *gaps = allocate(room, sizeof *gaps);
+    int32_t *gaps = allocate(room, sizeof *gaps);
     for (size_t j = 0; j < count; j++)
         near[j] = (struct neighbourhood){0, INFINITY, (struct candidate *)(near + count) + j * room};
     for (size_t i = 0; k > 0 && i < earlier.count; i += gram->tile_rows)
@@ -51,17 +75,19 @@ struct neighbourhood *neighbours_find(const struct scene *scene, size_t first, s
             for (size_t c = 0; c < columns.count; c++) {
                 add_rows(gram, rows, c, columns.first + c, &near[j + c]);
                 if (near[j + c].count > 2 * k)
-                    keep_nearest(&near[j + c], k, gaps);
+                    keep_nearest(&near[j + c], k, k / 8, gaps);
             }
         }
     for (size_t j = 0; j < count; j++)
-        keep_nearest(&near[j], k, gaps);
+        keep_nearest(&near[j], k, 0, gaps);
     free(gaps);
     return near;
 }
 
 /* Levina and Bickel's estimate: within a ball, log(radius / distance) has the mean 1 / dimension. */
 double neighbours_dimension(const struct scene *scene, size_t n) {
+    if (scene->system->kernel->type->geometry == GEOMETRY_DOT)
+        return scene->system->dimension;
     const size_t count = smaller(n, DIMENSION_POINTS);
     struct neighbourhood *near = neighbours_find(scene, n - count, count, DIMENSION_NEIGHBOURS);
     double terms = 0, logs = 0;

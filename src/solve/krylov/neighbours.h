@@ -10,7 +10,8 @@ struct neighbourhood {
     struct candidate *points;
 };
 
-/** Up to k, in no order, for each of the points first, first + 1, ... One free() releases them. */
+/** Up to k, in no order, for each of the points first, first + 1, ... One free() releases them.
+ *  A kernel of GEOMETRY_DOT has no distances, and k must be 0. */
 struct neighbourhood *neighbours_find(const struct scene *scene, size_t first, size_t count, size_t k);
 
 /** The dimension of the set on which the first n points lie, as seen between neighbours. */

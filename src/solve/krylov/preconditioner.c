@@ -175,7 +175,7 @@ static bool factor_core(const struct preconditioner *made) {
 struct preconditioner *preconditioner_new(const struct scene *scene, struct rows rows, double ridge,
                                           struct design design) {
     struct preconditioner *made = allocate(1, sizeof *made);
-    const size_t most = smaller(design.rank, rows.n / 2);
+    const size_t most = smaller(design.rank, rows.n - rows.n / 5);
     struct builder builder = {
         made, scene, ridge, design.damping,
         .landmarks = landmarks_choose(scene, rows.n, most, RIDGE_SHARE * ridge * (double)most / (double)rows.n)};
@@ -270,7 +270,7 @@ void preconditioner_apply(const struct preconditioner *preconditioner, const dou
 
 struct preconditioner_cost preconditioner_cost(const struct system *system, size_t n, size_t width,
                                                struct design design, int ranks) {
-    const double points = (double)n, own = points / ranks, rank = (double)smaller(design.rank, n / 2);
+    const double points = (double)n, own = points / ranks, rank = (double)smaller(design.rank, n);
     const double k = (double)design.neighbours, padded = (double)round_up(width, GANG), rate = gram_flop_rate();
     const double value = gram_seconds(system->kernel, system->train->d);
     const double search = k > 0 ? points / 2 * ((double)system->train->d + 4) / rate + k * 1e-7 : 0;
