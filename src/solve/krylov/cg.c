@@ -22,7 +22,7 @@
 #define DRIFT_MAX 0.02
 enum { REPLACEMENTS_MAX = 6 };
 
-/* A solve has stalled if so many steps have not halved its residuals. */
+/* A solve has stalled if so many steps have not halved its residuals. As many before may raise them. */
 enum { STALL_STEPS = 50, STEPS_MAX = 1000 };
 
 struct run {
@@ -220,8 +220,8 @@ static enum finding review(struct run *run) {
 }
 
 static bool has_stalled(const struct run *run) {
-    return run->steps == STEPS_MAX ||
-           (run->steps >= STALL_STEPS && !(run->levels[run->steps] < run->levels[run->steps - STALL_STEPS] - M_LN2));
+    return run->steps == STEPS_MAX || (run->steps >= 2 * (size_t)STALL_STEPS &&
+                                       !(run->levels[run->steps] < run->levels[run->steps - STALL_STEPS] - M_LN2));
 }
 
 /* Judged by the later half of the steps so far, as the first few often raise the residual. */

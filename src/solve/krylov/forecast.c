@@ -9,6 +9,14 @@
 #define LOW_RANK_SHARE 0.5
 #define LOW_RANK_BYTES_MAX 8e9
 
+enum { RANK_MAX = 4000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 500 };
+
+/* Up to the first dimension many neighbours screen off the rest. Up to the second a few damped ones still help. */
+#define LOW_DIMENSION_MAX 5.3
+#define SCREENING_DIMENSION_MAX 18.0
+
+#define SUFFICIENT_CONDITION 2.5
+
 static struct texture texture_of(const struct kernel *kernel) {
     return kernel->type->texture ? kernel->type->texture(kernel) : (struct texture){1, 1, INFINITY};
 }
@@ -46,24 +54,50 @@ static double condition(const struct system *system, const struct fit *fit, doub
     return fmax(1, (most + fit->ridge) / (least + fit->ridge));
 }
 
-struct design forecast_design(const struct system *system, const struct fit *fit, double dimension) {
+/* Whether only a direct solver has a chance. */
+static bool is_past_double(const struct system *system, const struct fit *fit) {
+    return tail(system, (double)fit->n) + fit->ridge < 1e-9;
+}
+
+/* The least rank, up to `most`, that needs no neighbours; or 0. */
+static double sufficient_rank(const struct system *system, const struct fit *fit, double most) {
+    const double margin = texture_of(system->kernel).cusp < INFINITY ? 1.5 : 3; /* landmarks stop early if they can */
+    for (size_t rank = 64; (double)rank <= most; rank += rank / 2)
+        if (condition(system, fit, (double)rank) < SUFFICIENT_CONDITION)
+            return fmin(most, margin * (double)rank);
+    return 0;
+}
+
+/* The sizes are those that were quickest at n = 10^4, and grow so that the set-up keeps its share of the time. */
+struct design forecast_design(const struct system *system, const struct fit *fit, double dimension, int ranks) {
+    const struct kernel_type *type = system->kernel->type;
     const double n = (double)fit->n, cusp = texture_of(system->kernel).cusp, scale = cbrt(n / 1e4);
-    const bool low = dimension < 6;
-    double rank = low ? 64 * scale : 300 * scale * scale, neighbours = (low ? 8 + 8 * dimension : 30) * scale;
-    if (cusp > 1 && fit->ridge > 0)
-        rank = 500 * scale * scale;
-    if (system->kernel->type->geometry == GEOMETRY_DOT || dimension > 24 || fit->ridge > 3 * tail(system, rank))
-        neighbours = 0;
-    rank = fmin(rank, fmin(LOW_RANK_SHARE * system->bytes, LOW_RANK_BYTES_MAX) / (2 * sizeof(double) * n));
-    return (struct design){(size_t)KNOB("RANK", fmin(rank, 4000)), (size_t)KNOB("K", fmin(neighbours, 200)),
-                           KNOB("TAU", low ? 0 : fmin(2, (dimension - 5) / 4))};
+    const double columns = fmin(LOW_RANK_SHARE * system->bytes, LOW_RANK_BYTES_MAX) / (sizeof(double) * n);
+    const double typical = 300 * scale * scale, most = fmin(fmin(3 * typical, RANK_MAX), columns * ranks);
+    const bool low = dimension < LOW_DIMENSION_MAX, plain = dimension < 3 || (cusp <= 1 && !type->antipodal);
+    const double sufficient = sufficient_rank(system, fit,
+                                              type->geometry == GEOMETRY_DOT ? fmin(RANK_MAX, columns * ranks)
+                                              : low && cusp < INFINITY       ? typical / 2
+                                                                             : most);
+    if (sufficient > 0 || type->geometry == GEOMETRY_DOT || dimension > SCREENING_DIMENSION_MAX)
+        return (struct design){
+            (size_t)KNOB("RANK", sufficient > 0 ? sufficient : fmin(most, (cusp > 1 ? 3 : 1.5) * typical)),
+            (size_t)KNOB("K", 0), 0};
+    const double rank = low ? (plain ? 0 : typical / 2) : (cusp > 1 ? 2.5 : 1) * typical;
+    const double neighbours =
+        low ? (12 + 4 * dimension * dimension) * pow(scale, 0.7) * (type->antipodal ? 1.1 : 1) : 20 * scale;
+    return (struct design){(size_t)KNOB("RANK", fmin(fmin(rank, most), columns / (1 + 1.0 / ranks))),
+                           (size_t)KNOB("K", fmin(neighbours, NEIGHBOURS_MAX)), low ? 0 : fmin(1, (dimension - 4) / 4)};
 }
 
 double forecast_iterations(const struct system *system, const struct fit *fit, struct design design, size_t width) {
     const double cusp = texture_of(system->kernel).cusp, digits = 1 - log10(fmin(system->tolerance, 1e-3));
-    const double plain = 1 + sqrt(condition(system, fit, (double)(design.rank + 8 * width)));
-    const double screened = design.neighbours ? (system->dimension < 6 ? 3 : 4) * pow(2, cusp - 1) : INFINITY;
-    return 1 + digits * fmin(0.7 * plain, screened);
+    const double plain = 1.5 * sqrt(condition(system, fit, (double)(design.rank + 8 * width)));
+    const double screened = !design.neighbours   ? INFINITY
+                            : design.damping > 0 ? 0.6 * plain
+                            : cusp < INFINITY    ? 2.3 * pow(1.2, cusp - 1)
+                                                 : 3 * pow(plain, 0.3);
+    return is_past_double(system, fit) ? ITERATIONS_MAX : fmin(ITERATIONS_MAX, 1 + digits * fmin(plain, screened));
 }
 
 double forecast_steps(const struct system *system, const struct fit *fit, size_t width) {
@@ -72,5 +106,5 @@ double forecast_steps(const struct system *system, const struct fit *fit, size_t
     for (size_t count = 2 * width; count < 2 * (fit->n + width); count *= 2)
         best = fmin(best,
                     1.3 * (double)count / (double)width + 0.5 * digits * sqrt(condition(system, fit, (double)count)));
-    return best;
+    return is_past_double(system, fit) ? INFINITY : best;
 }

@@ -6,7 +6,7 @@
 #include "solve/krylov/preconditioner.h"
 
 /** The preconditioner for points of this dimension. */
-struct design forecast_design(const struct system *system, const struct fit *fit, double dimension);
+struct design forecast_design(const struct system *system, const struct fit *fit, double dimension, int ranks);
 
 /** The iterations of cg_solve with so many columns. */
 double forecast_iterations(const struct system *system, const struct fit *fit, struct design design, size_t width);

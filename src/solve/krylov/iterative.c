@@ -36,7 +36,8 @@ static struct method_of_fit work_out(const struct system *system, const struct f
     const double n = (double)fit->n, m = (double)system->test->count;
     const double columns = (double)width + (system->exact ? integrate_columns(system, fit) : 0);
     const size_t block = system->exact ? CG_WIDTH_MAX : block_width(width);
-    struct method_of_fit method = {forecast_design(system, fit, dimension), .solves = fmax(1, columns / (double)block)};
+    struct method_of_fit method = {forecast_design(system, fit, dimension, ranks),
+                                   .solves = fmax(1, columns / (double)block)};
     const struct preconditioner_cost setup = preconditioner_cost(system, fit->n, block, method.design, ranks);
     const double iterations = forecast_iterations(system, fit, method.design, block) * (system->exact ? 1.4 : 1);
     const double bytes = scene_bytes(system) + setup.bytes +

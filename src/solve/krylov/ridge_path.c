@@ -158,6 +158,7 @@ static void grow(struct path *path) {
     const int ranks = path->scene->group->size;
     const double columns = (system->bytes - fixed_bytes(system, n, ranks)) / sizeof(double) / (double)n * ranks;
     double allowed = steps_seconds(system, n, expected_steps(system, path->open[0]->solution.fit), ranks);
+    TRACE("expect %.0f steps %.3f s\n", expected_steps(system, path->open[0]->solution.fit), allowed);
     while (path->open_count > 0) {
         lanczos_step(lanczos);
         if (lanczos_is_complete(lanczos))
