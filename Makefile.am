@@ -113,7 +113,7 @@ print-flags:
 
 jobsdir = $(pkgdatadir)/jobs
 dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/power-law.yaml \
-    jobs/conjecture.yaml jobs/tangent.yaml
+    jobs/conjecture.yaml jobs/tangent.yaml jobs/million.yaml
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/sweep.sbatch
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \

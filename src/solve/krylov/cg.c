@@ -210,13 +210,14 @@ static enum finding look(struct run *run, size_t points) {
 /* The dearer checks come only once the cheaper ones pass. */
 static enum finding review(struct run *run) {
     const size_t points = run->equations->scene->test->count;
-    enum finding finding = gauge_foresee(&run->cg->gauge);
-    if (finding == FINDING_ENOUGH && look(run, smaller(points, GLANCE_POINTS)) == FINDING_MORE)
-        return FINDING_MORE;
+    const enum finding finding = gauge_foresee(&run->cg->gauge);
     if (finding != FINDING_ENOUGH)
         return finding;
+    if ((points > larger(GLANCE_POINTS, run->rows.n / 50) && look(run, GLANCE_POINTS) == FINDING_MORE) ||
+        look(run, points) == FINDING_MORE)
+        return FINDING_MORE;
     replace_residuals(run);
-    return look(run, points);
+    return gauge_judge(&run->cg->gauge);
 }
 
 static bool has_stalled(const struct run *run) {

@@ -74,7 +74,7 @@ struct design forecast_design(const struct system *system, const struct fit *fit
     const double n = (double)fit->n, cusp = texture_of(system->kernel).cusp, scale = cbrt(n / 1e4);
     const double columns = fmin(LOW_RANK_SHARE * system->bytes, LOW_RANK_BYTES_MAX) / (sizeof(double) * n);
     const double typical = 300 * scale * scale, most = fmin(fmin(3 * typical, RANK_MAX), columns * ranks);
-    const bool low = dimension < LOW_DIMENSION_MAX, plain = dimension < 3 || (cusp <= 1 && !type->antipodal);
+    const bool low = dimension < LOW_DIMENSION_MAX, plain = cusp <= 1 && !type->antipodal;
     const double sufficient = sufficient_rank(system, fit,
                                               type->geometry == GEOMETRY_DOT ? fmin(RANK_MAX, columns * ranks)
                                               : low && cusp < INFINITY       ? typical / 2
@@ -83,11 +83,15 @@ struct design forecast_design(const struct system *system, const struct fit *fit
         return (struct design){
             (size_t)KNOB("RANK", sufficient > 0 ? sufficient : fmin(most, (cusp > 1 ? 3 : 1.5) * typical)),
             (size_t)KNOB("K", 0), 0};
-    const double rank = low ? (plain ? 0 : typical / 2) : (cusp > 1 ? 2.5 : 1) * typical;
+    const double rank = low ? (dimension < 3 ? 0
+                               : plain       ? 128.0 * (n > 5e4)
+                                             : typical / 2)
+                            : (cusp > 1 ? 2.5 : fmax(1, sqrt(scale))) * typical;
     const double neighbours =
         low ? (12 + 4 * dimension * dimension) * pow(scale, 0.7) * (type->antipodal ? 1.1 : 1) : 20 * scale;
     return (struct design){(size_t)KNOB("RANK", fmin(fmin(rank, most), columns / (1 + 1.0 / ranks))),
-                           (size_t)KNOB("K", fmin(neighbours, NEIGHBOURS_MAX)), low ? 0 : fmin(1, (dimension - 4) / 4)};
+                           (size_t)KNOB("K", fmin(neighbours, NEIGHBOURS_MAX)),
+                           low ? 0 : fmin(1, (dimension - 4) / 4) * scale};
 }
 
 double forecast_iterations(const struct system *system, const struct fit *fit, struct design design, size_t width) {
