@@ -30,9 +30,9 @@ libtempered_a_SOURCES = \
     src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/kernel.h \
     src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c src/kernels/series.c \
     src/kernels/series.h src/kernels/series_network.c src/kernels/variant.h \
-    src/solve/audit.c src/solve/audit.h src/solve/choice.c src/solve/choice.h src/solve/dense.c \
-    src/solve/exact_noise.c src/solve/exact_noise.h src/solve/matrix.c src/solve/matrix.h src/solve/rounding.c \
-    src/solve/rounding.h src/solve/solver.c src/solve/solver.h \
+    src/solve/allotment.c src/solve/allotment.h src/solve/audit.c src/solve/audit.h src/solve/choice.c \
+    src/solve/choice.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h src/solve/matrix.c \
+    src/solve/matrix.h src/solve/rounding.c src/solve/rounding.h src/solve/solver.c src/solve/solver.h \
     src/solve/krylov/cg.c src/solve/krylov/cg.h src/solve/krylov/checkpoint.c src/solve/krylov/checkpoint.h \
     src/solve/krylov/forecast.c src/solve/krylov/forecast.h src/solve/krylov/gauge.c src/solve/krylov/gauge.h \
     src/solve/krylov/integrate.c src/solve/krylov/integrate.h src/solve/krylov/iterative.c \
@@ -65,25 +65,26 @@ libtempered_a_SOURCES = \
     analysis/plot/range.h analysis/plot/request.c analysis/plot/request.h
 
 # One source, compiled once for each instruction set and precision. src/kernels/select.c chooses at run time.
-single_sources = \
+vector_sources = \
     src/kernels/vector.c src/kernels/measure.c src/kernels/multiply.c src/kernels/symmetric.c \
     src/kernels/gaussian.c src/kernels/laplace.c src/kernels/matern.c src/kernels/linear.c \
     src/kernels/polynomial.c src/kernels/relu.c src/kernels/erf.c
-vector_sources = $(single_sources) src/kernels/formula.c
+double_sources = $(vector_sources) src/kernels/formula.c
+single_sources = $(vector_sources) src/kernels/formula_table.c
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 
 vector_libraries = libportable.a libportable_single.a
-libportable_a_SOURCES = $(vector_sources)
+libportable_a_SOURCES = $(double_sources)
 libportable_a_CFLAGS = $(vector_cflags)
 libportable_single_a_SOURCES = $(single_sources)
 libportable_single_a_CFLAGS = $(libportable_a_CFLAGS) -DVECTOR_SINGLE
 if X86_64
 vector_libraries += libavx2.a libavx2_single.a libavx512.a libavx512_single.a
-libavx2_a_SOURCES = $(vector_sources)
+libavx2_a_SOURCES = $(double_sources)
 libavx2_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX2 -mavx2 -mfma
 libavx2_single_a_SOURCES = $(single_sources)
 libavx2_single_a_CFLAGS = $(libavx2_a_CFLAGS) -DVECTOR_SINGLE
-libavx512_a_SOURCES = $(vector_sources)
+libavx512_a_SOURCES = $(double_sources)
 libavx512_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX512 -mavx512f
 libavx512_single_a_SOURCES = $(single_sources)
 libavx512_single_a_CFLAGS = $(libavx512_a_CFLAGS) -DVECTOR_SINGLE
@@ -117,5 +118,5 @@ dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/powe
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/sweep.sbatch
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
-    docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg
+    docs/solvers.md docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg
 EXTRA_DIST = setup tests/cli tests/data tests/bench

@@ -1,6 +1,8 @@
 /* Options and messages that several commands share. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -36,7 +38,20 @@ size_t parse_count(const char *option, const char *argument, size_t least, size_
     return (size_t)number;
 }
 
-enum { OPTION_SET = 1000, OPTION_GROUP_SIZE };
+/* Units are powers of 1024, as in Slurm. */
+static double parse_memory(const char *argument, struct argp_state *state) {
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    const double amount = strtod(argument, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit && amount > 0 && isfinite(amount) &&
+        (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0))
+        return ldexp(amount, 10 * (int)(unit - units + 1));
+    argp_error(state, "--memory takes an amount with K, M, G or T, such as 200G, not '%s'", argument);
+    return 0;
+}
+
+enum { OPTION_SET = 1000, OPTION_GROUP_SIZE, OPTION_MEMORY };
 
 void job_arguments_add(struct job_arguments *arguments, char *override) {
     arguments->overrides =
@@ -65,6 +80,8 @@ static error_t parse_sweep_option(int key, char *argument, struct argp_state *st
         state->child_inputs[0] = job;
     else if (key == OPTION_GROUP_SIZE)
         job->group_size = (int)parse_count("--group-size", argument, 1, RANKS_MAX, state);
+    else if (key == OPTION_MEMORY)
+        job->memory = parse_memory(argument, state);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -121,6 +138,7 @@ const struct argp job_argp = {
 const struct argp sweep_argp = {
     .options =
         (const struct argp_option[]){
+            {"memory", OPTION_MEMORY, "SIZE", .doc = "Memory of each node, such as 200G (default: this machine's)"},
             {"group-size", OPTION_GROUP_SIZE, "N",
              .doc = "Give each task N ranks, or more if its memory needs them (default: as the cost model chooses)"},
             {0},

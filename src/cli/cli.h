@@ -31,6 +31,7 @@ struct job_arguments {
     char **overrides;
     size_t override_count, capacity;
     int group_size;
+    double memory; /**< of a node, or 0 */
     bool file_optional;
 };
 
@@ -38,7 +39,8 @@ struct job_arguments {
 void job_arguments_add(struct job_arguments *arguments, char *override);
 void job_arguments_clear(struct job_arguments *arguments);
 
-/** Children for argp whose input is a struct job_arguments. The second adds --group-size, and help on the job file. */
+/** Children for argp whose input is a struct job_arguments. The second adds the planner's options, and help on the job
+ * file. */
 extern const struct argp job_argp, sweep_argp;
 
 /** Prints how the data was read, if there is anything to say. */

@@ -1,7 +1,5 @@
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -9,26 +7,13 @@
 #include "cli/table.h"
 #include "sweep/schedule.h"
 
-enum { OPTION_NODES = 2000, OPTION_RANKS_PER_NODE, OPTION_MEMORY };
+enum { OPTION_NODES = 2000, OPTION_RANKS_PER_NODE };
 
 struct options {
     struct job_arguments arguments;
     struct machine machine;
     size_t nodes;
 };
-
-/* Units are powers of 1024, as in Slurm. */
-static double parse_memory(const char *argument, struct argp_state *state) {
-    static const char units[] = "KMGT";
-    char *end = NULL;
-    const double amount = strtod(argument, &end);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    if (unit && amount > 0 && isfinite(amount) &&
-        (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0))
-        return ldexp(amount, 10 * (int)(unit - units + 1));
-    argp_error(state, "--memory takes an amount with K, M, G or T, such as 200G, not '%s'", argument);
-    return 0;
-}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct options *options = state->input;
@@ -41,9 +26,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         return 0;
     case OPTION_RANKS_PER_NODE:
         options->machine.ranks_per_node = (int)parse_count("--ranks-per-node", argument, 1, RANKS_MAX, state);
-        return 0;
-    case OPTION_MEMORY:
-        options->machine.node_bytes = parse_memory(argument, state);
         return 0;
     case ARGP_KEY_END:
         if (options->nodes * (size_t)options->machine.ranks_per_node > RANKS_MAX)
@@ -60,7 +42,6 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {"nodes", OPTION_NODES, "N", .doc = "Plan for N nodes (default: 1)"},
             {"ranks-per-node", OPTION_RANKS_PER_NODE, "N", .doc = "Ranks on each node (default: this machine's cores)"},
-            {"memory", OPTION_MEMORY, "SIZE", .doc = "Memory of each node, such as 200G (default: this machine's)"},
             {0},
         },
     .parser = parse_option,
@@ -133,6 +114,8 @@ int command_plan(int argc, char **argv) {
     struct options options = {.machine = machine_local(), .nodes = 1};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     const struct job_arguments *arguments = &options.arguments;
+    if (arguments->memory > 0)
+        options.machine.node_bytes = arguments->memory;
     struct error error;
     struct job *job = job_load(arguments->path, arguments->overrides, arguments->override_count, &error);
     const bool checked = job && job_open_data(job, &error) && job_check(job, &error);

@@ -78,10 +78,12 @@ static bool claim_output(struct run *run, struct error *error) {
 }
 
 /* Plans what is missing, and only then lays the file out. */
-static bool prepare(struct run *run, const struct machine *machine, struct error *error) {
+static bool prepare(struct run *run, struct machine machine, struct error *error) {
+    if (run->arguments.memory > 0)
+        machine.node_bytes = run->arguments.memory;
     struct resume *resume = claim_output(run, error) ? resume_survey(run->output, run->job, error) : NULL;
     plan_free(run->plan);
-    run->plan = resume ? plan_new(run->job, resume, machine, run->arguments.group_size, error) : NULL;
+    run->plan = resume ? plan_new(run->job, resume, &machine, run->arguments.group_size, error) : NULL;
     const bool ok = run->plan && resume_prepare(resume, error);
     resume_free(resume);
     return ok;
@@ -144,7 +146,7 @@ static int run_ranks(struct run *run, int rank) {
     struct error error;
     const struct machine machine = machine_of(MPI_COMM_WORLD);
     if (!launch_agree(rank != 0 || load_job(run, &error), &error) || !launch_agree(share_job(run, &error), &error) ||
-        !launch_agree(rank != 0 || prepare(run, &machine, &error), &error))
+        !launch_agree(rank != 0 || prepare(run, machine, &error), &error))
         return STATUS_BAD_INPUT;
     int idle = run->plan && run->plan->count == 0;
     MPI_Bcast(&idle, 1, MPI_INT, 0, MPI_COMM_WORLD);
@@ -166,7 +168,7 @@ static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct
     if (machine.ranks == 1)
         return true;
     if (data_file_bytes(&run->job->study.data) < READ_TWICE_BYTES) {
-        if (!open_data(run, error) || !prepare(run, &machine, error))
+        if (!open_data(run, error) || !prepare(run, machine, error))
             return false;
         if (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1)
             return true;

@@ -16,12 +16,15 @@ enum { FEW_QUERIES = 32 };
 
 static const struct kernel_type *type_in(const struct vector_code *code, const struct kernel_type *type) {
     const struct kernel_type *const *own = code->kernels;
-    while (*own && strcmp((*own)->name, type->name) != 0)
+    while (strcmp((*own)->name, type->name) != 0)
         own++;
     return *own;
 }
 
-bool gram_has_single(const struct kernel *kernel) { return type_in(vector_code()->single, kernel->type) != NULL; }
+bool gram_has_single(const struct kernel *kernel) {
+    const struct kernel_type *single = type_in(vector_code()->single, kernel->type);
+    return !single->serves || single->serves(kernel);
+}
 
 struct gram *gram_new(const struct kernel *kernel, const struct vector_code *code, const struct cloud *cloud) {
     struct gram *gram = allocate(1, sizeof *gram);
@@ -41,12 +44,15 @@ struct gram *gram_new(const struct kernel *kernel, const struct vector_code *cod
                               .column_lengths = scratch + 3 * plane + 2 * column,
                           }};
     gram->kernel.type = type_in(code, kernel->type);
+    gram->kernel.memo = allocate(gram->kernel.type->memo_bytes, 1);
     return gram;
 }
 
 void gram_free(struct gram *gram) {
-    if (gram)
-        free(gram->tile.value);
+    if (!gram)
+        return;
+    free(gram->kernel.memo);
+    free(gram->tile.value);
     free(gram);
 }
 
@@ -141,4 +147,10 @@ double gram_seconds(const struct kernel *kernel, size_t d) {
     const double kernel_seconds = 1e-9 * kernel->type->nanoseconds * kernel_stages(kernel);
     return kernel_seconds * 4 / (double)vector_code()->lanes +
            (2.2 * (double)d + (d > LOW_D_MAX ? 40 : 0)) / gram_flop_rate();
+}
+
+double gram_single_seconds(const struct kernel *kernel, size_t d) {
+    struct kernel single = *kernel;
+    single.type = type_in(vector_code()->single, kernel->type);
+    return 0.39 * gram_seconds(&single, d);
 }

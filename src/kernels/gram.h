@@ -53,8 +53,9 @@ struct symmetric {
 /** Whether gram_expand does without the kernel values. */
 bool gram_expands_linearly(const struct kernel *kernel, size_t d);
 
-/** An estimate for one kernel value on one core. */
+/** Estimates for one kernel value on one core. */
 double gram_seconds(const struct kernel *kernel, size_t d);
+double gram_single_seconds(const struct kernel *kernel, size_t d);
 
 /** An estimate of one core's dgemm rate, in operations a second. */
 double gram_flop_rate(void);

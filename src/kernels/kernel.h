@@ -36,6 +36,7 @@ struct kernel {
     double params[PARAMS_MAX];     /**< follows type->params */
     const struct formula *formula; /**< its PARAM_FUNCTION, if it has one */
     double n, d;
+    void *memo; /**< the type's memo_bytes, which a gram provides and zeroes */
 };
 
 /** For the cost model, how quickly the kernel's spectrum falls. */
@@ -62,6 +63,9 @@ struct kernel_type {
     double (*rounding)(const struct kernel *kernel, double r, double dot);
     /** Optional: its power series on the sphere. Without one, its spectrum is known only as far as quadrature sees. */
     void (*series)(const struct kernel *kernel, struct series *series);
+    /** Optional, in single precision: whether it can stand for this kernel. */
+    bool (*serves)(const struct kernel *kernel);
+    size_t memo_bytes;
     /** Optional: as for laplace with h = 1 if absent. */
     struct texture (*texture)(const struct kernel *kernel);
     double nanoseconds; /**< per value and stage, with four lanes */
@@ -95,7 +99,7 @@ struct vector_code {
     const char *name;
     size_t lanes, scalar_size;
     const struct vector_code *single;         /**< the same instructions in single precision */
-    const struct kernel_type *const *kernels; /**< ends with NULL; those that only double has come last */
+    const struct kernel_type *const *kernels; /**< ends with NULL */
     /** Sets the tile's size and the kernel's geometry. Its rows past rows.count hold values of no meaning. */
     void (*measure)(const struct kernel *kernel, struct span rows, struct span columns, struct tile *tile);
     /** Lists the rows of a measured tile that are nearer to a column than `limit`, and returns their number. */

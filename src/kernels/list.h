@@ -16,7 +16,7 @@
     X(relu_nngp) \
     X(erf_ntk) \
     X(erf_nngp) \
-    BY_PRECISION(, X(formula))
+    X(formula)
 
 #define DECLARE_KERNEL(name) extern const struct kernel_type VARIANT(kernel_##name);
 EACH_KERNEL(DECLARE_KERNEL)

@@ -1,4 +1,4 @@
-/* Which solver gets which fits of a system, and which gets them next if that one gives up. */
+/* Solving a system with the solvers that suit its fits, and with the next if one gives up. */
 #ifndef TEMPERED_SOLVE_CHOICE_H
 #define TEMPERED_SOLVE_CHOICE_H
 

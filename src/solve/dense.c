@@ -34,7 +34,8 @@ struct dense {
 
 static bool keeps_gram(const struct system *system, int ranks) {
     const size_t n = system->train->count;
-    return ridge_run(system, 0) < system->fit_count && matrix_share(n, n, matrix_block(n, ranks), ranks) <= KEPT_VALUES;
+    return ridge_run(system, 0) < system->fit_count &&
+           matrix_share(n, n, matrix_block(n, ranks), ranks) <= fmin(KEPT_VALUES, system->bytes / 4 / sizeof(double));
 }
 
 static double values_of_fit(const struct system *system, size_t n) {

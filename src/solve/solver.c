@@ -1,6 +1,6 @@
 #include "solve/solver.h"
 
-const struct solver *const solvers[] = {&solver_dense, &solver_ridge_path, &solver_iterative, NULL};
+const struct solver *const solvers[] = {&solver_ridge_path, &solver_iterative, &solver_dense, NULL};
 
 size_t ridge_run(const struct system *system, size_t first) {
     size_t end = first + 1;

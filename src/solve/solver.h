@@ -114,7 +114,7 @@ struct solver {
 
 extern const struct solver solver_dense, solver_ridge_path, solver_iterative;
 
-/** Ends with NULL. */
+/** In the order in which they run, as each may pass fits on to later ones. Ends with NULL. */
 extern const struct solver *const solvers[];
 
 #endif

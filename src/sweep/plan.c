@@ -31,6 +31,18 @@ static struct batch *push_batch(struct plan *plan, struct batch batch) {
     return &plan->batches[plan->count++];
 }
 
+/* The memory of a larger group may allow a solver that does less work in all. */
+static void widen_for_memory(const struct machine *machine, struct batch *batch) {
+    for (int ranks = batch->ranks; batch->cost.solver != SOLVER_DENSE && ranks < machine->ranks;) {
+        ranks = 2 * ranks < machine->ranks ? 2 * ranks : machine->ranks;
+        struct batch wider = *batch;
+        batch_set_ranks(&wider, ranks);
+        if (wider.cost.solver == SOLVER_DENSE && machine_holds(machine, &wider.cost) &&
+            wider.seconds * ranks < batch->seconds * batch->ranks)
+            *batch = wider;
+    }
+}
+
 static bool add_task(struct partition *partition, struct task task, struct error *error) {
     struct plan *plan = partition->plan;
     size_t *fits = memcpy(allocate(task.fit_count, sizeof *fits), task.fits, task.fit_count * sizeof *fits);
@@ -39,7 +51,10 @@ static bool add_task(struct partition *partition, struct task task, struct error
     int ranks = partition->group_size ? partition->group_size : 1;
     if (!machine_least_ranks(&plan->machine, &task, &ranks, error))
         return false;
-    batch_set_ranks(push_batch(plan, (struct batch){.task = task}), ranks);
+    struct batch *batch = push_batch(plan, (struct batch){.task = task});
+    batch_set_ranks(batch, ranks);
+    if (partition->group_size == 0)
+        widen_for_memory(&plan->machine, batch);
     plan->tasks += task.trials;
     return true;
 }

@@ -10,7 +10,7 @@ usage: compare.py TEMPERED [--repeats N] [--peer scipy|sklearn] WORK...
   counts     the iterations of hard problems
   ranks      two ranks against one
 
-Needs numpy, scipy, scikit-learn, pykeops, pyyaml and threadpoolctl, `make bench-product`, and an otherwise idle machine.
+Needs numpy, scipy, scikit-learn, pykeops, pyyaml and threadpoolctl, `make bench-product`, and an idle machine.
 tempered is timed as a whole process, from a new file to the end of `report`. The baseline is timed by its own clock,
 which leaves out Python's start.
 """
@@ -100,7 +100,7 @@ def compare(program: str, name: str, peer: str, repeats: int) -> None:
     largest = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     print(
         f"{name}: tempered {a:.2f} s, {peer} {b:.2f} s: {b / a:.2f}x (median ratio of their risks {ratio:.3f});"
-        f" tempered's memory {max(run.memory for run in ours) / 1e6:.0f} MB, largest process so far {largest / 1e6:.0f} MB"
+        f" tempered's memory {max(run.memory for run in ours) / 1e6:.0f} MB, largest process {largest / 1e6:.0f} MB"
     )
 
 

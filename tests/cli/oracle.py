@@ -4,6 +4,19 @@ import numpy as np
 
 REAL = np.longdouble
 PI = np.arccos(REAL(-1))
+KERNELS = [
+    ("gaussian", {"bandwidth": 0.7}),
+    ("laplace", {"bandwidth": 2}),
+    *[("matern", {"nu": nu, "bandwidth": 0.8}) for nu in (0.5, 1.5, 2.5)],
+    ("linear", {}),
+    ("polynomial", {"degree": 5, "offset": 0.5}),
+    ("relu_ntk", {"depth": 3, "weight_variance": 1.5, "bias_variance": 0.3}),
+    ("relu_ntk", {"bias_variance": 0}),
+    ("relu_nngp", {"depth": 2}),
+    ("erf_ntk", {"depth": 3, "bias_variance": 0}),
+    ("erf_nngp", {"depth": 2, "weight_variance": 3}),
+    ("formula", {"formula": "exp(-r^2 * d / 9) + 0.1 * dot^2 + exp(-r) / n"}),
+]
 
 
 def _layer(activation, a, b, c):

@@ -37,23 +37,8 @@ def test_singular_reference_rows_are_unresolved_in_any_order(tempered, row):
     assert {trial["status"] for trial in tempered.csv("report", "job.h5", "--per-trial")} == {"unresolved"}
 
 
-KERNELS = [
-    ("gaussian", {"bandwidth": 0.7}),
-    ("laplace", {"bandwidth": 2}),
-    *[("matern", {"nu": nu, "bandwidth": 0.8}) for nu in (0.5, 1.5, 2.5)],
-    ("linear", {}),
-    ("polynomial", {"degree": 5, "offset": 0.5}),
-    ("relu_ntk", {"depth": 3, "weight_variance": 1.5, "bias_variance": 0.3}),
-    ("relu_ntk", {"bias_variance": 0}),
-    ("relu_nngp", {"depth": 2}),
-    ("erf_ntk", {"depth": 3, "bias_variance": 0}),
-    ("erf_nngp", {"depth": 2, "weight_variance": 3}),
-    ("formula", {"formula": "exp(-r^2 * d / 9) + 0.1 * dot^2 + exp(-r) / n"}),
-]
-
-
 @pytest.mark.parametrize(("source", "d"), [("cube", 3), ("gaussian", 45)])
-@pytest.mark.parametrize(("name", "params"), KERNELS)
+@pytest.mark.parametrize(("name", "params"), oracle.KERNELS)
 def test_every_kernel_matches_its_definition(tempered, name, params, source, d):
     job = sphere_job({"m": kernel(name, **params)}, "sin(3 * x1) + x2", 21, 1, "exact", d=d, n=[9, 67], ridge=0.05)
     job["data"]["source"] = source

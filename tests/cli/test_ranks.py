@@ -32,7 +32,7 @@ def test_any_ranks_and_groups_give_the_same_results(tempered, draws):
 
 
 def test_ranks_regroup_as_tasks_get_smaller(tempered):
-    job = sphere_job({"m": kernel("laplace", bandwidth="n^0")}, trials=1, n=[50, 100, 200, 400, 2001])
+    job = sphere_job({"m": kernel("laplace", bandwidth="n^0", solver="dense")}, trials=1, n=[50, 100, 200, 400, 2001])
     assert set(group_sizes(tempered, job, "--ranks-per-node", 3)) == {1, 3}
     assert_same_report(tempered.sweep(job, ranks=3), tempered.sweep(job, out="one.h5", ranks=1))
 
@@ -60,6 +60,9 @@ def test_samples_depend_on_nothing_else_in_the_job(tempered):
     assert not np.any(small["x"] == tempered.replay(noise=0.5, trial=1)["x"])
 
 
+DENSE = {"m": kernel("laplace", solver="dense")}
+
+
 def group_sizes(tempered, job, *options):
     text = tempered.call("plan", tempered.write(job), *options).stdout
     sizes = {}
@@ -73,17 +76,21 @@ def group_sizes(tempered, job, *options):
     [(12000, 1, 4, {4: 1}), (300, 200, 4, {1: 200}), (10000, 3, 2, {2: 1, 1: 2}), (10000, 2, 3, {3: 2})],
 )
 def test_group_sizes_leave_no_rank_idle(tempered, n, trials, ranks, sizes):
-    job = sphere_job(trials=trials, n=n)
+    job = sphere_job(DENSE, trials=trials, n=n)
     assert group_sizes(tempered, job, "--ranks-per-node", ranks, "--memory", "64G") == sizes
 
 
 def test_memory_and_32_bit_indices_force_groups(tempered):
-    assert group_sizes(tempered, sphere_job(trials=8, n=20000), "--ranks-per-node", 4, "--memory", "8G") == {2: 8}
-    assert group_sizes(tempered, sphere_job(trials=8, n=47000), "--ranks-per-node", 4, "--memory", "1T") == {2: 8}
+    four = ["--ranks-per-node", 4, "--memory"]
+    assert group_sizes(tempered, sphere_job(DENSE, trials=8, n=20000), *four, "8G") == {2: 8}
+    assert group_sizes(tempered, sphere_job(DENSE, trials=8, n=47000), *four, "1T") == {2: 8}
+    assert "can index only 2^31 numbers" in tempered.refusal(
+        "plan", "job.yaml", "--ranks-per-node", 1, "--memory", "1T"
+    )
 
 
 def test_a_job_that_cannot_fit_says_how_many_nodes_would_do(tempered):
-    job, node = tempered.write(sphere_job(n=[100, 1e6])), ["--ranks-per-node", 16, "--memory", "200G"]
+    job, node = tempered.write(sphere_job(DENSE, n=[100, 1e6])), ["--ranks-per-node", 16, "--memory", "200G"]
     message = tempered.refusal("plan", job, *node)
     assert "n = 1000000 needs 8 TB of memory" in message
     nodes = int(re.search(r"(\d+) such nodes would do", message)[1])
@@ -93,7 +100,7 @@ def test_a_job_that_cannot_fit_says_how_many_nodes_would_do(tempered):
     assert "nodes would do" in tempered.refusal("run", job, ranks=2)
 
 
-BUSY = sphere_job({"m": kernel("laplace", solver="dense")}, trials=24, n=1800)  # worth a launch on any processor
+BUSY = sphere_job(DENSE, trials=24, n=1800)  # worth a launch on any processor
 
 
 def test_a_bare_run_uses_every_core_it_is_allowed(tempered):

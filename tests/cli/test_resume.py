@@ -1,50 +1,13 @@
 """Nothing that was computed is lost: kills, second runs, edited jobs and other people's files."""
 
-import contextlib
-import os
 import random
 import shutil
-import signal
 import time
-from pathlib import Path
 
 import h5py
 import pytest
+from processes import is_running, kill, wait_until
 from product import ROOT, assert_same_report, kernel, sphere_job, table_job
-
-
-def descendants(pid):
-    found = []
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        with contextlib.suppress(OSError):
-            found += map(int, children.read_text().split())
-    return [pid, *(other for child in found for other in descendants(child))]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
-def kill(process, everything=True):
-    """Returns the processes of the run."""
-    pids = descendants(process.pid) if process.poll() is None else []
-    for pid in pids if everything else pids[:1]:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-    process.wait()
-    process.stdout.close()
-    process.stderr.close()
-    return pids
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def span(start, end, count):
@@ -215,8 +178,9 @@ def test_other_files_are_refused_and_left_alone(tempered):
     assert "is not a replay" in tempered.refusal("replay", "job.h5", "--n", 10, "--noise", 0, "-o", "job.h5")
 
 
-def test_a_file_of_format_1_is_read_and_extended(tempered):
-    shutil.copy(ROOT / "tests/data/format-1.h5", tempered.folder / "job.h5")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_is_read_and_extended(tempered, version):
+    shutil.copy(ROOT / f"tests/data/format-{version}.h5", tempered.folder / "job.h5")
     (tempered.folder / "job.h5").chmod(0o644)
     with h5py.File(tempered.folder / "job.h5") as file:
         job = file.attrs["job"]

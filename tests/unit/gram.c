@@ -1,11 +1,13 @@
 /* Every kernel, in every vector code that this processor runs, at sizes that no tile divides. */
 #include "unit.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/sums.h"
 #include "kernels/gram.h"
 
 enum { POINTS = 203, WIDTH = 22 };
@@ -103,4 +105,85 @@ void test_expansions_agree_with_filled_blocks(void **state) {
     for (const struct vector_code *const *code = vector_codes(); *code; code++)
         for (size_t width = 1; width <= WIDTH; width++)
             check_expansion(*code, dimensions[width % COUNT_OF(dimensions)], 9 * width, POINTS + 7 - 7 * width, width);
+}
+
+enum { SHARES = 3 };
+
+/* The second round of products takes half of its kernel values from a store. */
+static void check_symmetric(const struct kernel *kernel, const struct vector_code *code, size_t d, size_t n,
+                            size_t width, size_t depth) {
+    const bool single = code == code->single;
+    double *x = normal_numbers(n * d, 0), *weights = normal_numbers(n * width, 1);
+    for (size_t at = 0; at < n * d; at++)
+        x[at] /= sqrt((double)d);
+    for (size_t at = 0; at < n * width; at++)
+        weights[at] *= at % n < depth;
+    double *expected = allocate(gram_padded(n) * width, sizeof *expected),
+           *sums = allocate(SHARES * n * width, sizeof *sums);
+    struct cloud *cloud = cloud_new(kernel, x, n, d, NULL);
+    struct gram *plain = gram_new(kernel, vector_code(), cloud), *gram = gram_new(kernel, code, cloud);
+    struct cloud *rounded = cloud_rounded(&gram->kernel, cloud);
+    gram_expand(plain, cloud_span(cloud), cloud_span(cloud), &(struct expansion){n, width, weights, expected}, 1, 0, 1);
+    for (size_t share = 0; share < SHARES; share++) {
+        const size_t room = n * n / 4 / SHARES;
+        struct symmetric product = {
+            cloud_span(single ? rounded : cloud), width, depth, weights, sums + share * n * width, share, SHARES,
+            allocate(room, code->scalar_size),    room,  false};
+        code->symmetric(gram, &product);
+        code->symmetric(gram, &product);
+        free(product.store);
+    }
+    const double tolerance = (single ? 1e-5 : 1e-13) * (1 + largest_size(expected, n));
+    for (size_t at = 0; at < n * width; at++)
+        assert_near(sums[at] + sums[at + n * width] + sums[at + 2 * n * width],
+                    expected[at % n + at / n * gram_padded(n)], tolerance);
+    gram_free(gram);
+    gram_free(plain);
+    cloud_free(rounded);
+    cloud_free(cloud);
+    free(sums);
+    free(expected);
+    free(weights);
+    free(x);
+}
+
+void test_symmetric_products_agree_with_filled_blocks(void **state) {
+    (void)state;
+    struct error error;
+    for (const struct vector_code *const *code = vector_codes(); *code; code++)
+        for (size_t which = 0; (*code)->kernels[which]; which++) {
+            const struct kernel_type *type = (*code)->kernels[which];
+            struct formula *formula =
+                type->params->scope ? formula_new("exp(-r) / (1 + r^2)", type->params->scope, "", in_file(NULL), &error)
+                                    : NULL;
+            const struct kernel kernel = kernel_of(type, formula);
+            for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
+                const size_t n = which == 1 ? 1601 + 37 * i : 1 + 130 * i + which, depth = i % 2 ? n : n / 3 + 1;
+                check_symmetric(&kernel, *code, dimensions[i], n, 1 + (3 * which + i) % 14, depth);
+                check_symmetric(&kernel, (*code)->single, dimensions[i], n, 1 + (3 * which + i) % 14, depth);
+            }
+            formula_free(formula);
+        }
+}
+
+/* Through the Laplace kernel on a line, whose distances from 0 are exact. */
+void test_the_exponential_is_within_two_ulps(void **state) {
+    (void)state;
+    enum { COUNT = 20000 };
+    double *x = allocate(COUNT, sizeof *x), *values = allocate(COUNT, sizeof *values);
+    for (size_t i = 1; i < COUNT; i++)
+        x[i] = (float)(800 * pow((double)i / COUNT, 4));
+    for (const struct vector_code *const *code = vector_codes(); *code; code++) {
+        const struct kernel kernel = {.type = (*code)->kernels[1], .params = {1}};
+        struct cloud *cloud = cloud_new(&kernel, x, COUNT, 1, NULL);
+        struct gram *gram = gram_new(&kernel, *code, cloud);
+        gram_fill(gram, cloud_span(cloud), (struct span){cloud, 0, 1}, false, values, COUNT);
+        assert_true(values[0] == 1 && values[COUNT - 1] == 0);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_true(fabsl(values[i] - expl(-x[i])) <= DBL_EPSILON * expl(-x[i]) + DBL_MIN);
+        gram_free(gram);
+        cloud_free(cloud);
+    }
+    free(values);
+    free(x);
 }

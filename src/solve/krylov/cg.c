@@ -142,7 +142,6 @@ static void mend_drift(struct run *run) {
         due = due || strand->residual < DRIFT_RATIO * drifts[c];
         useless = useless || !(drifts[c] < DRIFT_MAX * run->true_residuals[c]);
     }
-    TRACE("   drift %.1e %.1e due %d useless %d\n", drifts[0], drifts[1], due, useless);
     if (useless)
         give_up_quick(run);
     if (due || useless)
@@ -236,12 +235,6 @@ static bool is_outpaced(const struct run *run) {
 static enum record_status iterate(struct run *run, struct checkpoint *checkpoint) {
     for (;;) {
         const enum finding finding = review(run);
-        TRACE("n %zu it %zu res %.2e %.2e peak %.1f goal %.2e %.2e rnd %.1e want %.2e %.2e quick %d conf %d t %.3f\n",
-              run->rows.n, run->steps, run->cg->gauge.strands[0].residual, run->cg->gauge.strands[1].residual,
-              run->cg->gauge.strands[1].peak / run->cg->gauge.strands[1].residual, run->cg->gauge.strands[0].goal,
-              run->cg->gauge.strands[1].goal, run->cg->gauge.strands[1].rounding, run->cg->gauge.strands[0].wanted,
-              run->cg->gauge.strands[1].wanted, run->equations->uses_quick, run->confirmed,
-              fmod(clock_seconds(), 1000));
         if (finding != FINDING_MORE)
             return finding == FINDING_ENOUGH ? RECORD_OK : RECORD_UNRESOLVED;
         if (has_stalled(run) || is_outpaced(run))

@@ -42,7 +42,3 @@ void cg_clear(struct cg *cg);
 enum record_status cg_solve(struct equations *equations, struct cg *cg);
 
 #endif
-#include "base/clock.h"                                                 // DEBUG
-#include <stdio.h>                                                      // DEBUG
-#define TRACE(...) (getenv("TRACE") ? fprintf(stderr, __VA_ARGS__) : 0) // DEBUG
-#define KNOB(name, value) (getenv(name) ? atof(getenv(name)) : (value)) // DEBUG

@@ -1,9 +1,6 @@
 #include "solve/krylov/forecast.h"
 
 #include <math.h>
-#include <stdlib.h> // DEBUG
-
-#include "solve/krylov/cg.h" // DEBUG
 
 /* Of a rank's memory, or so many bytes if that is less, go to the factor of low rank. */
 #define LOW_RANK_SHARE 0.5
@@ -68,30 +65,36 @@ static double sufficient_rank(const struct system *system, const struct fit *fit
     return 0;
 }
 
-/* The sizes are those that were quickest at n = 10^4, and grow so that the set-up keeps its share of the time. */
+/* Sizes are those that were quickest at n = 10^4, and grow with this so that the set-up keeps its share of the time. */
+static double scale_of(const struct fit *fit) { return cbrt((double)fit->n / 1e4); }
+static double typical_rank(const struct fit *fit) { return 300 * scale_of(fit) * scale_of(fit); }
+
+static struct design with_neighbours(const struct kernel *kernel, const struct fit *fit, double dimension,
+                                     double most) {
+    const double scale = scale_of(fit);
+    const bool rough = texture_of(kernel).cusp <= 1;
+    if (dimension >= LOW_DIMENSION_MAX)
+        return (struct design){(size_t)fmin(most, (rough ? fmax(1, sqrt(scale)) : 2.5) * typical_rank(fit)),
+                               (size_t)fmin(20 * scale, NEIGHBOURS_MAX), fmin(1, (dimension - 4) / 4) * scale};
+    const double rank = rough && !kernel->type->antipodal ? 128.0 * (fit->n > 50000) : typical_rank(fit) / 2;
+    const double neighbours = (12 + 4 * dimension * dimension) * pow(scale, 0.7) * (kernel->type->antipodal ? 1.1 : 1);
+    return (struct design){dimension < 3 ? 0 : (size_t)fmin(most, rank), (size_t)fmin(neighbours, NEIGHBOURS_MAX), 0};
+}
+
 struct design forecast_design(const struct system *system, const struct fit *fit, double dimension, int ranks) {
-    const struct kernel_type *type = system->kernel->type;
-    const double n = (double)fit->n, cusp = texture_of(system->kernel).cusp, scale = cbrt(n / 1e4);
-    const double columns = fmin(LOW_RANK_SHARE * system->bytes, LOW_RANK_BYTES_MAX) / (sizeof(double) * n);
-    const double typical = 300 * scale * scale, most = fmin(fmin(3 * typical, RANK_MAX), columns * ranks);
-    const bool low = dimension < LOW_DIMENSION_MAX, plain = cusp <= 1 && !type->antipodal;
-    const double sufficient = sufficient_rank(system, fit,
-                                              type->geometry == GEOMETRY_DOT ? fmin(RANK_MAX, columns * ranks)
-                                              : low && cusp < INFINITY       ? typical / 2
-                                                                             : most);
-    if (sufficient > 0 || type->geometry == GEOMETRY_DOT || dimension > SCREENING_DIMENSION_MAX)
-        return (struct design){
-            (size_t)KNOB("RANK", sufficient > 0 ? sufficient : fmin(most, (cusp > 1 ? 3 : 1.5) * typical)),
-            (size_t)KNOB("K", 0), 0};
-    const double rank = low ? (dimension < 3 ? 0
-                               : plain       ? 128.0 * (n > 5e4)
-                                             : typical / 2)
-                            : (cusp > 1 ? 2.5 : fmax(1, sqrt(scale))) * typical;
-    const double neighbours =
-        low ? (12 + 4 * dimension * dimension) * pow(scale, 0.7) * (type->antipodal ? 1.1 : 1) : 20 * scale;
-    return (struct design){(size_t)KNOB("RANK", fmin(fmin(rank, most), columns / (1 + 1.0 / ranks))),
-                           (size_t)KNOB("K", fmin(neighbours, NEIGHBOURS_MAX)),
-                           low ? 0 : fmin(1, (dimension - 4) / 4) * scale};
+    const bool distances = system->kernel->type->geometry != GEOMETRY_DOT;
+    const double cusp = texture_of(system->kernel).cusp, typical = typical_rank(fit);
+    const double columns =
+        fmax(0, fmin(LOW_RANK_SHARE * system->bytes, LOW_RANK_BYTES_MAX)) / sizeof(double) / (double)fit->n;
+    const double most = fmin(fmin(RANK_MAX, columns * ranks), distances ? 3 * typical : INFINITY);
+    const bool screens_well = dimension < LOW_DIMENSION_MAX && cusp < INFINITY;
+    const double sufficient = sufficient_rank(system, fit, screens_well ? fmin(most, typical / 2) : most);
+    if (sufficient > 0)
+        return (struct design){.rank = (size_t)sufficient};
+    if (!distances || dimension > SCREENING_DIMENSION_MAX)
+        return (struct design){.rank = (size_t)fmin(most, (cusp > 1 ? 3 : 1.5) * typical)};
+    /* Every rank then holds the whole factor for a while. */
+    return with_neighbours(system->kernel, fit, dimension, fmin(most, columns / (1 + 1.0 / ranks)));
 }
 
 double forecast_iterations(const struct system *system, const struct fit *fit, struct design design, size_t width) {

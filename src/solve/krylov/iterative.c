@@ -110,12 +110,6 @@ static struct solution solve_fit(struct iterative *iterative, const struct fit *
     const struct method_of_fit method =
         work_out(&system, fit, width, neighbours_dimension(scene, fit->n), scene->group->size);
     const struct rows rows = rows_of(scene->group, fit->n);
-    TRACE("design n %zu dim %.1f rank %zu k %zu tau %.2f quick %d store %.0f forecast %.1f its %.3f s, per it %.4f t "
-          "%.3f\n",
-          fit->n, neighbours_dimension(scene, fit->n), method.design.rank, method.design.neighbours,
-          method.design.damping, method.quick, method.store_bytes,
-          forecast_iterations(&system, fit, method.design, width), method.cost.seconds, method.iteration_seconds,
-          fmod(clock_seconds(), 1000));
     struct preconditioner *preconditioner = preconditioner_new(scene, rows, fit->ridge, method.design);
     struct equations equations = {scene,
                                   rows,

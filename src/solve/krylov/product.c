@@ -6,7 +6,7 @@
 #include "base/algebra.h"
 
 /* Seconds for a byte: of a store when it is first written and when it is read, and on its way between ranks. */
-#define WRITE_SECONDS 1e-10
+#define WRITE_SECONDS 2e-10
 #define READ_SECONDS 3e-11
 #define SEND_SECONDS 5e-10
 
@@ -72,10 +72,10 @@ struct product_cost product_cost(const struct system *system, size_t n, size_t w
     }
     const bool single = quick && gram_has_single(kernel);
     const double size = single ? sizeof(float) : sizeof(double), values = (rows / 2 + 200) * (rows + 200) / ranks;
-    const double evaluate = gram_seconds(kernel, system->train->d) * (single ? 0.37 : 1);
+    const double evaluate = (single ? gram_single_seconds : gram_seconds)(kernel, system->train->d);
     const double multiply = 0.45 * size * columns / gram_flop_rate();
     const double whole = 1.05 * values * size;
-    const double store = evaluate > size * WRITE_SECONDS * 1.5 ? fmax(0, fmin(whole, fmin(spare, STORE_BYTES_MAX))) : 0;
+    const double store = evaluate > size * WRITE_SECONDS ? fmax(0, fmin(whole, fmin(spare, STORE_BYTES_MAX))) : 0;
     const double shared = rows * columns * (3e-9 + (ranks > 1) * 16 * SEND_SECONDS) + columns * 1e-5 * log2(ranks);
     return (struct product_cost){
         .first = values * (evaluate + multiply) + store * WRITE_SECONDS + shared,

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/sums.h"
-#include "solve/krylov/cg.h" // DEBUG
 #include "solve/krylov/forecast.h"
 #include "solve/krylov/ridge.h"
 
@@ -50,7 +49,9 @@ static double expected_steps(const struct system *system, const struct fit *fit)
 }
 
 static double fixed_bytes(const struct system *system, size_t n, int ranks) {
-    return scene_bytes(system) + product_of(system, n, ranks).bytes +
+    const double width = (double)block_width(system);
+    return sizeof(double) * 8 * width * (width + (double)system->test->count) + scene_bytes(system) +
+           product_of(system, n, ranks).bytes +
            sizeof(double) * (6 * WAITING_VALUES + (system->exact ? 512.0 * (double)n : 0));
 }
 
@@ -140,10 +141,6 @@ static void review(struct path *path) {
         return;
     const struct gauge *gauge = &path->open[0]->gauge;
     const struct watcher *watcher = &path->receiver.watcher;
-    TRACE("path n %zu step %zu ridge %g res %.1e %.1e peak %.1f goal %.1e %.1e t %.3f\n", gauge->n, path->lanczos.steps,
-          path->open[0]->shifted.ridge, gauge->strands[0].residual, gauge->strands[1].residual,
-          gauge->strands[1].peak / gauge->strands[1].residual, gauge->strands[0].goal, gauge->strands[1].goal,
-          fmod(clock_seconds(), 1000));
     if (path->scene->group->rank == 0 && watcher->see)
         watcher->see(watcher->context, &(struct headway){gauge->n, path->lanczos.steps, gauge_residual(gauge)});
     if (finding == FINDING_ENOUGH && ridge_look(*path->open, glance, NULL) != FINDING_MORE)
@@ -158,7 +155,6 @@ static void grow(struct path *path) {
     const int ranks = path->scene->group->size;
     const double columns = (system->bytes - fixed_bytes(system, n, ranks)) / sizeof(double) / (double)n * ranks;
     double allowed = steps_seconds(system, n, expected_steps(system, path->open[0]->solution.fit), ranks);
-    TRACE("expect %.0f steps %.3f s\n", expected_steps(system, path->open[0]->solution.fit), allowed);
     while (path->open_count > 0) {
         lanczos_step(lanczos);
         if (lanczos_is_complete(lanczos))

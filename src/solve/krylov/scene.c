@@ -14,8 +14,8 @@ struct scene *scene_new(const struct system *system, const struct group *group) 
     scene->gram = gram_new(kernel, vector_code(), scene->train);
     scene->lengths = rounding_lengths(scene->gram, scene->train);
     const bool single = gram_has_single(kernel) && !kernel->type->linear;
-    scene->quick_train = single ? cloud_rounded(kernel, scene->train) : scene->train;
-    scene->quick_gram = single ? gram_new(kernel, vector_code()->single, scene->quick_train) : scene->gram;
+    scene->quick_gram = single ? gram_new(kernel, vector_code()->single, scene->train) : scene->gram;
+    scene->quick_train = single ? cloud_rounded(&scene->quick_gram->kernel, scene->train) : scene->train;
     return scene;
 }
 
