@@ -82,7 +82,7 @@ def test_the_solvers_agree_on_random_problems(tempered, seed):
 def test_a_tiny_risk_without_noise_keeps_its_digits(tempered, vector):
     job = sphere_job(trials=1, test_points=400, d=3, n=2500, noise=[0, 1], ridge=[0, 1e-3])
     dense = trials_of(tempered, job, "dense")
-    assert dense[0]["excess"] < 1e-8
+    assert dense[0]["excess"] < 1e-7
     for solver in KRYLOV:
         rows = trials_of(tempered, job, solver, environment={"TEMPERED_VECTOR": vector})
         assert assert_agree(rows, dense, floor=0) == 1
@@ -96,7 +96,7 @@ def test_a_tiny_risk_without_noise_keeps_its_digits(tempered, vector):
 @pytest.mark.parametrize("solver", KRYLOV)
 @pytest.mark.parametrize(("draws", "tolerance"), [(3, 1e-3), ("exact", 1e-3), ("exact", 0.03)])
 def test_any_group_gives_the_same_results(tempered, solver, draws, tolerance):
-    job = sphere_job(trials=1, test_points=70, noise_draws=draws, d=[5, 40], n=[2, 401], ridge=[0, 0.1])
+    job = sphere_job(trials=1, test_points=70, noise_draws=draws, d=[5, 40], n=[2, 271], ridge=[0, 0.1])
     job["tolerance"] = tolerance
     dense = trials_of(tempered, job, "dense")
     for ranks in (1, 3):

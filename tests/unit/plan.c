@@ -8,15 +8,15 @@
 
 static const int rank_counts[] = {1, 2, 3, 7, 16, 60, 256};
 
-static struct job *mixed_job(size_t trials, size_t largest) {
+static struct job *mixed_job(size_t trials, size_t largest, const char *solver) {
     char *text =
         text_format("trials: %zu\n"
                     "data: {source: sphere}\n"
                     "grid: {d: [3, 9], n: {from: 10, to: %zu, count: 6, scale: log}, noise: [0, 1], ridge: [0, 1]}\n"
                     "models:\n"
-                    "  a: {method: kernel, kernel: laplace, bandwidth: [1, 2]}\n"
-                    "  b: {method: kernel, kernel: gaussian, bandwidth: 1/n}\n",
-                    trials, largest);
+                    "  a: {method: kernel, kernel: laplace, bandwidth: [1, 2], solver: %s}\n"
+                    "  b: {method: kernel, kernel: gaussian, bandwidth: 1/n, solver: %s}\n",
+                    trials, largest, solver, solver);
     struct error error;
     struct job *job = job_parse(text, "test", &error);
     assert_true(job && job_open_data(job, &error));
@@ -48,7 +48,7 @@ static void check_cover(const struct job *job, const struct model *model, const 
 void test_plans_cover_each_record_once(void **state) {
     (void)state;
     for (size_t trials = 1; trials < 300; trials = 3 * trials + 2) {
-        struct job *job = mixed_job(trials, 20000 / trials);
+        struct job *job = mixed_job(trials, 20000 / trials, "auto");
         for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
             struct plan *plan = plan_for(job, rank_counts[i]);
             assert_int_equal(plan->tasks, (2 * 2 + 2 * 6) * trials);
@@ -60,10 +60,9 @@ void test_plans_cover_each_record_once(void **state) {
     }
 }
 
-void test_plans_keep_ranks_busy(void **state) {
-    (void)state;
+static void check_busy(size_t largest, const char *solver) {
     for (size_t trials = 1; trials < 30; trials = 2 * trials + 1) {
-        struct job *job = mixed_job(trials, 40000);
+        struct job *job = mixed_job(trials, largest, solver);
         for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
             struct plan *plan = plan_for(job, rank_counts[i]);
             const double busy = schedule_work(plan) / rank_counts[i] / plan->seconds;
@@ -72,4 +71,10 @@ void test_plans_keep_ranks_busy(void **state) {
         }
         job_free(job);
     }
+}
+
+void test_plans_keep_ranks_busy(void **state) {
+    (void)state;
+    check_busy(40000, "dense");
+    check_busy(400000, "auto");
 }
