@@ -80,10 +80,10 @@ struct cloud *cloud_of_rows(const struct kernel *kernel, const double *x, size_t
     return lay_out(kernel, (struct cloud){.count = count, .d = d, .points = copy, .own_points = copy}, partner);
 }
 
-/* Takes `centre` from each row of d, unless it is NULL. Returns NULL for NULL. */
+/* Takes `centre` from each row of d, unless it is NULL. */
 static float *rounded(const double *values, size_t count, size_t d, const double *centre) {
-    float *singles = values ? allocate(count * d + LANES_MAX, sizeof *singles) : NULL;
-    for (size_t i = 0; values && i < count; i++)
+    float *singles = allocate(count * d + LANES_MAX, sizeof *singles);
+    for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < d; k++)
             singles[i * d + k] = (float)(values[i * d + k] - (centre ? centre[k] : 0));
     return singles;
@@ -97,9 +97,9 @@ struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *clo
     *single = (struct cloud){.count = count,
                              .d = d,
                              .own_points = rounded(cloud->points, count, d, centre),
-                             .lengths = rounded(cloud->lengths, count, 1, NULL),
-                             .centred = rounded(cloud->centred, count, d, NULL),
-                             .squares = rounded(cloud->squares, count, 1, NULL)};
+                             .lengths = cloud->lengths ? rounded(cloud->lengths, count, 1, NULL) : NULL,
+                             .centred = cloud->centred ? rounded(cloud->centred, count, d, NULL) : NULL,
+                             .squares = cloud->squares ? rounded(cloud->squares, count, 1, NULL) : NULL};
     single->points = single->own_points;
     if (cloud->coordinates)
         transpose_points(single, sizeof(float));

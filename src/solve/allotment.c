@@ -81,10 +81,9 @@ static void allot_level(struct allotment *allotment, struct tally *tallies, stru
         best += entries[i].seconds;
     }
     size_t threshold = count;
-    for (size_t first = 0, next = 0; first < count && alone < best; alone += entries[first++].seconds) {
-        if (first < next)
-            continue;
-        next = first + 1 + first / 4;
+    for (size_t first = 0, summed = 0; first < count && alone < best; first += 1 + first / 4) {
+        while (summed < first)
+            alone += entries[summed++].seconds;
         const double seconds = WORTHWHILE * seconds_of(&solver_ridge_path, system, allotment->chosen + first,
                                                        count - first, allotment->ranks);
         if (alone + seconds < best) {

@@ -59,7 +59,7 @@ void checkpoint_pass(struct checkpoint *checkpoint) {
         double *state = allocate_doubles(count, "weights");
         rows_gather(rows, cg->gauge.width, cg->weights, state);
         state[count - 1] = (double)cg->iterations;
-        if (rows.group->rank == 0)
+        if (rows.group->rank == 0 && watcher->save)
             watcher->save(watcher->context, checkpoint->key, state, count);
         free(state);
         checkpoint->due = start + fmax(SAVE_SECONDS, (clock_seconds() - start) / SAVE_SHARE);

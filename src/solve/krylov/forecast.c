@@ -20,9 +20,9 @@ static struct texture texture_of(const struct kernel *kernel) {
 
 /* The degree up to which there are `count` polynomials: C(degree + dimension, degree) = count. */
 static double degree_of(double count, double dimension) {
-    double degree = 0;
-    for (double reached = 1; degree < 2 * dimension; degree++) {
-        const double next = reached * (dimension + degree + 1) / (degree + 1);
+    double reached = 1;
+    for (size_t step = 0; step < (size_t)(2 * dimension); step++) {
+        const double degree = (double)step, next = reached * (dimension + degree + 1) / (degree + 1);
         if (next >= count)
             return degree + log(fmax(1, count / reached)) / log(next / reached);
         reached = next;
