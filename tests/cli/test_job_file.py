@@ -81,7 +81,7 @@ MISTAKES = [
     ("bandwidth", "bandwith", 11, "did you mean 'bandwidth'?"),
     ("method", "metod", 11, "did you mean 'method'?"),
     ("laplace", "Laplacian", 11, "did you mean 'laplace'?"),
-    ("bandwidth: 1", "solver: magic", 11, "choose from auto, dense"),
+    ("bandwidth: 1", "solver: magic", 11, "choose from auto, ridge_path, iterative, dense"),
     ("bandwidth: 1", "depth: 2", 11, "unknown key 'depth' in model 'm'"),
     ("trials: 2", "noise_draws: Exact", 1, "did you mean 'exact'?"),
     ("  d: 3", "  d: 3\n  d: 4", 8, "'d' is repeated (first in line 7)"),
