@@ -135,6 +135,16 @@ def test_one_close_pair_is_not_overlooked(tempered, solver, gap):
         assert assert_agree(rows, dense) == 1 or gap < 1e-3
 
 
+@pytest.mark.parametrize(("gap", "bandwidth", "draws"), [(1e-2, 0.5, 16), (1e-3, 0.35, 16), (1e-3, 0.5, 1)])
+def test_single_precision_does_not_spoil_a_close_pair(tempered, gap, bandwidth, draws):
+    x = np.random.default_rng(1).standard_normal((550, 25)) / 5
+    x[1] = x[0] + gap * x[2]
+    x[3:40] = x[0] + x[3:40] / 2  # some of these are test points
+    job = {**save_table(tempered, x), "noise_draws": draws, "trials": 20}
+    job["models"]["m"] = kernel("gaussian", bandwidth=bandwidth)
+    assert assert_agree(trials_of(tempered, job, "iterative"), trials_of(tempered, job, "dense")) == 1
+
+
 def test_a_forced_solver_that_fails_says_so_and_auto_tries_again(tempered):
     job = sphere_job({"m": kernel("gaussian")}, trials=1, d=5, n=1500, noise=1, ridge=[0, 0.1])
     failed, solved = trials_of(tempered, job, "iterative", out="job.h5")

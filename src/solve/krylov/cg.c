@@ -72,6 +72,7 @@ static void take_stock(struct run *run) {
     struct gauge *gauge = &run->cg->gauge;
     double sizes[CG_WIDTH_MAX], level = 0;
     gauge_see_residuals(gauge, run->rows, run->residuals);
+    gauge_see_weights(gauge, run->rows, run->residuals, run->cg->weights);
     rows_sizes(run->rows, run->cg->weights, run->width, run->equations->scene->lengths, sizes);
     for (size_t c = 0; c < run->width; c++) {
         struct strand *strand = &gauge->strands[c];

@@ -18,6 +18,12 @@
 #define RESIDUAL_MAX 1e-3
 #define PEAK_RATIO 30.0
 
+/* On what the rows with large weights have above the others. */
+#define FOCUS_WEIGHT 4.0
+
+/* With fewer such rows than this, a few draws of noise say little of the gain, and their residual counts for more. */
+#define FEW_ROWS 8.0
+
 /* A residual this far below its goal needs no measured gain. */
 #define FAR_BELOW 0.01
 
@@ -74,9 +80,32 @@ void gauge_see_predictions(struct gauge *gauge, const struct sample *test, size_
     }
 }
 
+/* Where a few rows carry most of the weights of noise, as two points that nearly coincide do, they may carry most of
+ * the risk too. Their own residual then decides, and single precision leaves one there that no step has shown. */
+void gauge_see_weights(struct gauge *gauge, struct rows rows, const double *residuals, const double *weights) {
+    double *focus = rows_new(rows, 1, NULL, 0), *sums = allocate(gauge->width + 2, sizeof *sums);
+    for (size_t c = 0; c < gauge->width; c++)
+        for (size_t i = 0; gauge->strands[c].role != ROLE_SIGNAL && i < rows.count; i++)
+            focus[i] += weights[i + c * rows.count] * weights[i + c * rows.count];
+    double *total = sums + gauge->width, *squares = total + 1;
+    *total = sum_values(focus, rows.count);
+    *squares = sum_squares(focus, rows.count);
+    for (size_t i = 0; i < rows.count; i++)
+        focus[i] = sqrt(focus[i]);
+    for (size_t c = 0; c < gauge->width; c++)
+        sums[c] = sum_weighted_squares(focus, residuals + c * rows.count, rows.count);
+    group_sum(rows.group, sums, gauge->width + 2);
+    const double share = fmin(1, *squares / *total / *total); /* of a typical one of those rows */
+    for (size_t c = 0; c < gauge->width; c++)
+        gauge->strands[c].focused = *total > 0 ? (1 + FEW_ROWS * share) * sqrt(sums[c] / *total) : 0;
+    free(sums);
+    free(focus);
+}
+
+/* The size that the residual counts with. */
 static double visible(const struct strand *strand) {
-    return strand->role == ROLE_NOISE && strand->peak > PEAK_RATIO * strand->residual ? strand->peak / PEAK_RATIO
-                                                                                      : strand->residual;
+    const double size = fmax(strand->residual, FOCUS_WEIGHT * (strand->focused - strand->residual));
+    return strand->role == ROLE_NOISE ? fmax(size, strand->peak / PEAK_RATIO) : size;
 }
 
 static bool is_measured(const struct strand *strand) { return strand->earlier > 2 * strand->residual; }

@@ -26,6 +26,7 @@ struct strand {
     enum role role;
     double label;
     double residual, peak; /**< the second is its largest entry */
+    double focused;        /**< its size on the rows that have large weights, or 0 */
     double rounding;       /**< what rounded kernel values may hide of it */
     double earlier;        /**< the residual of an earlier iterate, or 0 */
     double wanted, change; /**< the size of what is wanted of the column, and of its change since then */
@@ -50,6 +51,9 @@ void gauge_clear(struct gauge *gauge);
 
 /** Collective. Sets each `residual` and `peak` from a block. */
 void gauge_see_residuals(struct gauge *gauge, struct rows rows, const double *residuals);
+
+/** Collective. Sets each `focused` from blocks of residuals and of weights. */
+void gauge_see_weights(struct gauge *gauge, struct rows rows, const double *residuals, const double *weights);
 
 /** Sets each `wanted` and `change` from predictions at the first `count` test points and from their changes, which
  *  follow them, all in columns of gram_padded(count). */
