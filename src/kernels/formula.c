@@ -44,5 +44,5 @@ const struct kernel_type VARIANT(kernel_formula) = {
     .geometry = GEOMETRY_BOTH,
     .evaluate = evaluate,
     .rounding = rounding,
-    .nanoseconds = 25,
+    .nanoseconds = 8 * LANES, /* it gains nothing from them */
 };

@@ -56,5 +56,5 @@ const struct kernel_type VARIANT(kernel_formula) = {
     .evaluate = evaluate,
     .serves = serves,
     .memo_bytes = sizeof(struct table),
-    .nanoseconds = 5,
+    .nanoseconds = 0.4 * LANES, /* it gains nothing from them */
 };

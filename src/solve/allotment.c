@@ -5,10 +5,7 @@
 
 #include "base/memory.h"
 
-/* Iterations are harder to foresee than a factorisation, and less exact, so they must promise this ratio. */
-#define WORTHWHILE 1.15
-
-/* Below this n they never do. */
+/* Below this n no iteration is quicker than a factorisation. */
 enum { ITERATED_N_MIN = 400 };
 
 void part_outline(struct part *part, const struct system *system, const struct fit *fits, size_t count) {
@@ -63,7 +60,7 @@ static void allot_alone(struct allotment *allotment, struct tally *tallies, stru
                       iterative = cost_of(&solver_iterative, system, twice, 1, ranks);
     const struct tally before = tally_before(system, tallies, entry->index);
     const double factored = seconds_within(system, dense) + before.riding - before.spent,
-                 iterated = WORTHWHILE * seconds_within(system, iterative);
+                 iterated = seconds_within(system, iterative);
     if (iterated < factored || (isinf(factored) && iterative.bytes < dense.bytes))
         allotment->solvers[entry->index] = &solver_iterative;
     entry->seconds = fmin(fmin(factored, iterated), 1e100);
@@ -84,8 +81,8 @@ static void allot_level(struct allotment *allotment, struct tally *tallies, stru
     for (size_t first = 0, summed = 0; first < count && alone < best; first += 1 + first / 4) {
         while (summed < first)
             alone += entries[summed++].seconds;
-        const double seconds = WORTHWHILE * seconds_of(&solver_ridge_path, system, allotment->chosen + first,
-                                                       count - first, allotment->ranks);
+        const double seconds =
+            seconds_of(&solver_ridge_path, system, allotment->chosen + first, count - first, allotment->ranks);
         if (alone + seconds < best) {
             best = alone + seconds;
             path = seconds / (double)(count - first);
@@ -188,7 +185,7 @@ const struct solver *allotment_successor(const struct allotment *allotment, cons
     const double here = seconds_of(&solver_dense, system, fit, 1, ranks);
     const double dense = isinf(here) ? seconds_of(&solver_dense, system, fit, 1, widest) * widest / ranks : here;
     const double iterative =
-        solver == &solver_ridge_path ? WORTHWHILE * seconds_of(&solver_iterative, system, fit, 1, ranks) : INFINITY;
+        solver == &solver_ridge_path ? seconds_of(&solver_iterative, system, fit, 1, ranks) : INFINITY;
     *seconds = fmin(dense, iterative);
     return isinf(*seconds) ? NULL : iterative < dense ? &solver_iterative : &solver_dense;
 }

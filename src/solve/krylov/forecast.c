@@ -101,7 +101,7 @@ double forecast_iterations(const struct system *system, const struct fit *fit, s
     const double cusp = texture_of(system->kernel).cusp, digits = 1 - log10(fmin(system->tolerance, 1e-3));
     const double plain = 1.5 * sqrt(condition(system, fit, (double)(design.rank + 8 * width)));
     const double screened = !design.neighbours   ? INFINITY
-                            : design.damping > 0 ? 0.6 * plain
+                            : design.damping > 0 ? 0.45 * plain
                             : cusp < INFINITY    ? 2.3 * pow(1.2, cusp - 1)
                                                  : 3 * pow(plain, 0.3);
     return is_past_double(system, fit) ? ITERATIONS_MAX : fmin(ITERATIONS_MAX, 1 + digits * fmin(plain, screened));
@@ -112,6 +112,6 @@ double forecast_steps(const struct system *system, const struct fit *fit, size_t
     double best = INFINITY;
     for (size_t count = 2 * width; count < 2 * (fit->n + width); count *= 2)
         best = fmin(best,
-                    1.3 * (double)count / (double)width + 0.5 * digits * sqrt(condition(system, fit, (double)count)));
+                    1.3 * (double)count / (double)width + 0.4 * digits * sqrt(condition(system, fit, (double)count)));
     return is_past_double(system, fit) ? INFINITY : best;
 }

@@ -185,7 +185,7 @@ static struct cost iterative_cost(const struct system *system, int ranks) {
     struct cost total = {.addressable = true, .solver = SOLVER_ITERATIVE};
     for (const struct fit *fit = system->fits; fit < system->fits + system->fit_count; fit++) {
         const struct cost cost = work_out(system, fit, width_of(system), system->dimension, ranks).cost;
-        total.seconds += cost.seconds * 1.1; /* with its start */
+        total.seconds += cost.seconds;
         total.bytes = fmax(total.bytes, cost.bytes);
         total.addressable = total.addressable && cost.addressable;
     }

@@ -38,9 +38,9 @@ static double steps_seconds(const struct system *system, size_t n, double steps,
     const struct product_cost product = product_of(system, n, ranks);
     const double width = (double)block_width(system), values = (double)n / ranks * width;
     const double orthogonal =
-        values * ((4 * width * steps / 2 + 30 * width) / gram_flop_rate() * 1.6 + steps / 2 * 5e-10);
-    return product.first +
-           steps * (product.later + orthogonal + 1e-4 + steps * width * width * 3e-8 + 8e-5 * width * log2(ranks));
+        values * ((4 * width * steps / 2 + 30 * width) / gram_flop_rate() * 1.2 + steps / 2 * 5e-10);
+    return product.first + steps * (product.later + orthogonal + 1e-4 +
+                                    (system->exact ? 0 : steps * width * width * 1.5e-8) + 8e-5 * width * log2(ranks));
 }
 
 static double expected_steps(const struct system *system, const struct fit *fit) {
@@ -234,7 +234,7 @@ static struct cost level_cost(const struct system *system, size_t n, int ranks) 
         system->exact ? (2.4 * m * points + count * (m + points) * 20 * block) * points / rate / ranks : 0;
     return (struct cost){
         .seconds = steps_seconds(system, n, steps, ranks) + predictions + exact +
-                   count * (steps * block * block * 2e-7 + 3e-9 * m * width),
+                   count * (steps * block * block * 1e-7 + 3e-9 * m * width),
         .bytes = fixed_bytes(system, n, ranks) + sizeof(double) * (fmin(points, 2 * size) + 3 * block) * points / ranks,
     };
 }
