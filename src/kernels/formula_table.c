@@ -1,6 +1,6 @@
 /* A formula in r alone, in single precision: straight lines between its values at values of r^2 that are evenly spaced
  * in their bits. A table may miss a narrow feature, which costs iterations only, as the formula has the last word. */
-#ifndef VECTOR_SINGLE
+#ifndef VECTOR_SINGLE /* as when it is linted */
 #define VECTOR_SINGLE
 #endif
 #include "kernels/list.h"

@@ -170,7 +170,7 @@ struct effort {
 
 static struct effort ridge_effort(const struct system *system, const struct fit *fits, size_t count, int ranks) {
     const double n = (double)fits[count - 1].n, m = (double)system->test->count, width = (double)system->width;
-    const double rate = gram_flop_rate() * n / (n + 150), value = gram_seconds(system->kernel, system->train->d);
+    const double rate = gram_flop_rate() * n / (n + 400), value = gram_seconds(system->kernel, system->train->d);
     /* Triangular solves run below dgemm's rate: thin ones most of all, and more so in a group. */
     const double slowness = ranks > 1 ? 1.7 : 1.1, solved = slowness * (1.8 * width + (system->exact ? m : 0));
     double flops = n * n * n / 3 * (system->exact && fits->ridge > 0 ? 1 + 2 * slowness : 1) + n * n * solved;

@@ -81,7 +81,7 @@ static void explain_need(const struct machine *machine, const struct task *task,
             error_append(error, "; %d such nodes would do", enough);
             return;
         }
-    error_append(error, "; no number of such nodes would do");
+    error_append(error, "; no number of such nodes would do%s", per_node > 1 ? " with so many ranks on each" : "");
 }
 
 bool machine_least_ranks(const struct machine *machine, const struct task *task, int *ranks, struct error *error) {
