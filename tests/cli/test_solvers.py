@@ -206,6 +206,11 @@ def test_the_cost_model_chooses(tempered, grid, model, solver):
     )
 
 
+def test_the_preconditioner_shrinks_to_fit_the_memory(tempered):
+    job = sphere_job(trials=1, noise_draws=2, d=5, n=1e7)
+    assert planned(tempered, job, "--ranks-per-node", 32, "--memory", "256G") == [("iterative", "32")]
+
+
 def test_memory_is_linear_in_n(tempered):
     """The matrix would take 3.2 GB, and its triangle in single precision 800 MB."""
     job = tempered.write(sphere_job(trials=1, target="0", noise_draws=2, d=3, n=20000, noise=1))

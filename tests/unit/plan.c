@@ -60,13 +60,13 @@ void test_plans_cover_each_record_once(void **state) {
     }
 }
 
-static void check_busy(size_t largest, const char *solver) {
+static void check_busy(size_t largest, const char *solver, uintmax_t percent) {
     for (size_t trials = 1; trials < 30; trials = 2 * trials + 1) {
         struct job *job = mixed_job(trials, largest, solver);
         for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
             struct plan *plan = plan_for(job, rank_counts[i]);
             const double busy = schedule_work(plan) / rank_counts[i] / plan->seconds;
-            assert_in_range((uintmax_t)(100 * busy), 90, 100);
+            assert_in_range((uintmax_t)(100 * busy), percent, 100);
             plan_free(plan);
         }
         job_free(job);
@@ -75,6 +75,6 @@ static void check_busy(size_t largest, const char *solver) {
 
 void test_plans_keep_ranks_busy(void **state) {
     (void)state;
-    check_busy(40000, "dense");
-    check_busy(400000, "auto");
+    check_busy(40000, "dense", 90);
+    check_busy(400000, "auto", 80); /* iterations gain less from a wide group */
 }

@@ -6,7 +6,7 @@
 #define LOW_RANK_SHARE 0.5
 #define LOW_RANK_BYTES_MAX 8e9
 
-enum { RANK_MAX = 4000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 500 };
+enum { RANK_MAX = 4000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 1000 };
 
 /* Up to the first dimension many neighbours screen off the rest. Up to the second a few damped ones still help. */
 #define LOW_DIMENSION_MAX 5.3

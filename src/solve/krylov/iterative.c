@@ -36,14 +36,17 @@ static struct method_of_fit work_out(const struct system *system, const struct f
     const double n = (double)fit->n, m = (double)system->test->count;
     const double columns = (double)width + (system->exact ? integrate_columns(system, fit) : 0);
     const size_t block = system->exact ? CG_WIDTH_MAX : block_width(width);
-    struct method_of_fit method = {forecast_design(system, fit, dimension, ranks),
+    const struct product_cost plain = product_cost(system, fit->n, block, false, ranks, 0);
+    const double vectors =
+        scene_bytes(system) + sizeof(double) * (n * (double)block * (10.0 / ranks + 1) + 3 * m * (double)width);
+    struct system rest = *system; /* the preconditioner's sizes follow the memory that is left */
+    rest.bytes -= vectors + plain.bytes + preconditioner_cost(system, fit->n, block, (struct design){0}, ranks).bytes;
+    struct method_of_fit method = {forecast_design(&rest, fit, dimension, ranks),
                                    .solves = fmax(1, columns / (double)block)};
     const struct preconditioner_cost setup = preconditioner_cost(system, fit->n, block, method.design, ranks);
     const double iterations = forecast_iterations(system, fit, method.design, block) * (system->exact ? 1.4 : 1);
-    const double bytes = scene_bytes(system) + setup.bytes +
-                         sizeof(double) * (n * (double)block * (10.0 / ranks + 1) + 3 * m * (double)width);
-    const struct product_cost plain = product_cost(system, fit->n, block, false, ranks, 0);
-    const double spare = system->bytes - bytes - plain.bytes, products = method.solves * iterations;
+    const double bytes = vectors + setup.bytes, spare = system->bytes - bytes - plain.bytes,
+                 products = method.solves * iterations;
     const struct product_cost exact = product_cost(system, fit->n, block, false, ranks, spare),
                               quick = product_cost(system, fit->n, block, true, ranks, spare);
     const double in_double = exact.first + (products + method.solves) * exact.later;
