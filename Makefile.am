@@ -105,7 +105,7 @@ check-local: tempered $(check_PROGRAMS)
 	@test -n "$(check_PROGRAMS)" || { echo "the tests need cmocka; install it and configure again" >&2; exit 1; }
 	./unit-tests
 	TEMPERED=$(abs_builddir)/tempered MPIRUN=$(MPIRUN) PYTHONDONTWRITEBYTECODE=1 \
-	    $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests/cli
+	    $(PYTHON) -m pytest -q -n 2 -p no:cacheprovider $(srcdir)/tests/cli
 
 # For .ci/run, which lints with the flags of the build.
 print-flags:

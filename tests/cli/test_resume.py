@@ -20,7 +20,8 @@ def records_done(tempered):
 
 def test_twenty_kills_lose_nothing(tempered):
     # One model's datasets are contiguous, and the other's are chunked.
-    models = {"few": kernel("laplace", ridge=[0, 0.1]), "many": kernel("laplace", ridge=span(0.1, 1, 9))}
+    ridges = {"few": [0, 0.1], "many": span(0.1, 1, 9)}
+    models = {name: kernel("laplace", ridge=ridge, solver="dense") for name, ridge in ridges.items()}
     job = sphere_job(models, trials=50, test_points=40, d=[3, 5, 8, 12], n=[30, 200, 600], noise=span(0, 1, 6))
     start = time.monotonic()
     expected = tempered.sweep(job, out="whole.h5", ranks=2)
