@@ -65,7 +65,17 @@ bool launch_check(struct error *error) {
 /* The user's own settings win. */
 static void prefer(const char *name, const char *value) { setenv(name, value, false); }
 
+/* Runs that start at once would share a scratch folder, and remove it under each other. Open MPI removes this one. */
+static void keep_own_scratch(void) {
+    const char *variable = "OMPI_MCA_orte_top_session_dir", *base = getenv("TMPDIR");
+    char *folder = text_format("%s/tempered.XXXXXX", base && *base ? base : "/tmp");
+    if (!getenv(variable) && mkdtemp(folder))
+        prefer(variable, folder);
+    free(folder);
+}
+
 static void stay_on_this_node(void) {
+    keep_own_scratch();
     /* With these Open MPI would spread over the allocation, or take this process for one of srun's ranks. */
     unsetenv("SLURM_JOBID");
     unsetenv("SLURM_NODELIST");

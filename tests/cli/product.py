@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import h5py
@@ -18,6 +19,7 @@ FIGURES += ["variance_data", "variance_noise", "train_mse"]
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_orte_top_session_dir": f"{tempfile.gettempdir()}/tempered-tests.{os.getpid()}",  # not shared
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",

@@ -137,3 +137,12 @@ def test_a_usage_error_is_heard_from_a_late_first_rank():
         command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60
     )
     assert (result.returncode, result.stderr.count("--nonsense")) == (2, 1)
+
+
+def test_runs_that_start_at_once_leave_each_other_alone(tempered, tmp_path_factory):
+    job, scratch = tempered.write(sphere_job()), tmp_path_factory.mktemp("t")
+    runs = [tempered.start("run", job, "-o", f"{i}.h5", environment={"TMPDIR": str(scratch)}) for i in range(12)]
+    for run in runs:
+        message = run.communicate()[1]
+        assert run.returncode == 0, message
+    assert not list(scratch.iterdir())
