@@ -34,25 +34,26 @@ libtempered_a_SOURCES = \
     src/solve/choice.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h src/solve/matrix.c \
     src/solve/matrix.h src/solve/rounding.c src/solve/rounding.h src/solve/solver.c src/solve/solver.h \
     src/solve/krylov/cg.c src/solve/krylov/cg.h src/solve/krylov/checkpoint.c src/solve/krylov/checkpoint.h \
-    src/solve/krylov/forecast.c src/solve/krylov/forecast.h src/solve/krylov/gauge.c src/solve/krylov/gauge.h \
-    src/solve/krylov/integrate.c src/solve/krylov/integrate.h src/solve/krylov/iterative.c \
-    src/solve/krylov/lanczos.c src/solve/krylov/lanczos.h src/solve/krylov/landmarks.c src/solve/krylov/landmarks.h \
-    src/solve/krylov/neighbours.c src/solve/krylov/neighbours.h src/solve/krylov/preconditioner.c \
-    src/solve/krylov/preconditioner.h src/solve/krylov/product.c src/solve/krylov/product.h src/solve/krylov/ridge.c \
-    src/solve/krylov/ridge.h src/solve/krylov/ridge_path.c src/solve/krylov/rows.c src/solve/krylov/rows.h \
-    src/solve/krylov/scene.c src/solve/krylov/scene.h src/solve/krylov/shifted.c src/solve/krylov/shifted.h \
+    src/solve/krylov/deflation.c src/solve/krylov/deflation.h src/solve/krylov/forecast.c src/solve/krylov/forecast.h \
+    src/solve/krylov/gauge.c src/solve/krylov/gauge.h src/solve/krylov/integrate.c src/solve/krylov/integrate.h \
+    src/solve/krylov/iterative.c src/solve/krylov/lanczos.c src/solve/krylov/lanczos.h src/solve/krylov/neighbours.c \
+    src/solve/krylov/neighbours.h src/solve/krylov/nystrom.c src/solve/krylov/nystrom.h \
+    src/solve/krylov/preconditioner.c src/solve/krylov/preconditioner.h src/solve/krylov/product.c \
+    src/solve/krylov/product.h src/solve/krylov/ridge.c src/solve/krylov/ridge.h src/solve/krylov/ridge_path.c \
+    src/solve/krylov/rows.c src/solve/krylov/rows.h src/solve/krylov/scene.c src/solve/krylov/scene.h \
+    src/solve/krylov/shifted.c src/solve/krylov/shifted.h src/solve/krylov/vecchia.c src/solve/krylov/vecchia.h \
     src/models/kernel_regression.c src/models/method.c src/models/method.h src/models/model.c src/models/model.h \
     src/models/score.c src/models/score.h \
     src/theory/basis.c src/theory/basis.h src/theory/gegenbauer.c src/theory/gegenbauer.h src/theory/harmonics.c \
     src/theory/harmonics.h src/theory/meridian.c src/theory/meridian.h src/theory/profile.c src/theory/profile.h \
     src/theory/regime.c src/theory/regime.h src/theory/sampled.c src/theory/sampled.h src/theory/sphere.c \
     src/theory/sphere.h src/theory/target.c src/theory/target.h src/theory/theory.c src/theory/theory.h \
-    src/job/check.c src/job/document.c src/job/document.h src/job/emit.c src/job/extend.c src/job/job.c \
-    src/job/job.h src/job/settings.c src/job/settings.h \
-    src/store/array.c src/store/array.h src/store/fields.h src/store/journal.c src/store/journal.h \
-    src/store/output.c src/store/output.h src/store/records.c src/store/replay_file.c src/store/replay_file.h \
-    src/store/resume.c src/store/resume.h src/store/scales.c src/store/scales.h src/store/spectra.c \
-    src/store/spectra.h src/store/states.c src/store/states.h src/store/store.c src/store/store.h \
+    src/job/check.c src/job/document.c src/job/document.h src/job/emit.c src/job/extend.c src/job/job.c src/job/job.h \
+    src/job/settings.c src/job/settings.h \
+    src/store/array.c src/store/array.h src/store/fields.h src/store/journal.c src/store/journal.h src/store/output.c \
+    src/store/output.h src/store/records.c src/store/replay_file.c src/store/replay_file.h src/store/resume.c \
+    src/store/resume.h src/store/scales.c src/store/scales.h src/store/spectra.c src/store/spectra.h \
+    src/store/states.c src/store/states.h src/store/store.c src/store/store.h \
     src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/machine.c src/sweep/machine.h src/sweep/message.h \
     src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c src/sweep/sweep.h \
     analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.c analysis/curve.h \
@@ -60,9 +61,9 @@ libtempered_a_SOURCES = \
     analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h analysis/verdict.c \
     analysis/verdict.h \
     analysis/plot/draw.h analysis/plot/facets.c analysis/plot/facets.h analysis/plot/figure.c analysis/plot/figure.h \
-    analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c analysis/plot/kinds.h \
-    analysis/plot/lines.c analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h analysis/plot/range.c \
-    analysis/plot/range.h analysis/plot/request.c analysis/plot/request.h
+    analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c analysis/plot/kinds.h analysis/plot/lines.c \
+    analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h analysis/plot/range.c analysis/plot/range.h \
+    analysis/plot/request.c analysis/plot/request.h
 
 # One source, compiled once for each instruction set and precision. src/kernels/select.c chooses at run time.
 vector_sources = \

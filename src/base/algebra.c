@@ -10,19 +10,29 @@
 
 static const char *form(struct operand a) { return a.transposed ? "T" : "N"; }
 
-void algebra_multiply(size_t rows, size_t columns, size_t depth, double scale, struct operand a, struct operand b,
-                      double keep, double *out) {
+static void multiply(size_t rows, size_t columns, size_t depth, double scale, struct operand a, struct operand b,
+                     double keep, double *out, size_t stride) {
     if (columns == 1 && depth > 0 && !b.transposed) /* dgemm would first copy a */
         dgemv_(form(a), SIZE(a.transposed ? depth : rows), SIZE(a.transposed ? rows : depth), &scale, a.values,
                STRIDE(a.stride), b.values, SIZE(1), &keep, out, SIZE(1), 1);
     else
         dgemm_(form(a), form(b), SIZE(rows), SIZE(columns), SIZE(depth), &scale, a.values, STRIDE(a.stride), b.values,
-               STRIDE(b.stride), &keep, out, STRIDE(rows), 1, 1);
+               STRIDE(b.stride), &keep, out, STRIDE(stride), 1, 1);
 }
 
-void algebra_add_square(size_t order, size_t depth, double scale, struct operand a, double *out) {
-    dsyrk_("L", form(a), SIZE(order), SIZE(depth), &scale, a.values, STRIDE(a.stride), &(double){1}, out, STRIDE(order),
-           1, 1);
+void algebra_multiply(size_t rows, size_t columns, size_t depth, double scale, struct operand a, struct operand b,
+                      double keep, double *out) {
+    multiply(rows, columns, depth, scale, a, b, keep, out, rows);
+}
+
+void algebra_add_product(size_t rows, size_t columns, size_t depth, double scale, struct operand a, struct operand b,
+                         double *out, size_t stride) {
+    multiply(rows, columns, depth, scale, a, b, 1, out, stride);
+}
+
+void algebra_add_square(size_t order, size_t depth, double scale, struct operand a, double *out, size_t stride) {
+    dsyrk_("L", form(a), SIZE(order), SIZE(depth), &scale, a.values, STRIDE(a.stride), &(double){1}, out,
+           STRIDE(stride), 1, 1);
 }
 
 bool algebra_factor(size_t order, double *matrix) {

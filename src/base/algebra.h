@@ -23,8 +23,12 @@ static inline struct operand flipped(const double *values, size_t stride) {
 void algebra_multiply(size_t rows, size_t columns, size_t depth, double scale, struct operand a, struct operand b,
                       double keep, double *out);
 
+/** Adds scale a b to `out`, whose columns are `stride` apart. */
+void algebra_add_product(size_t rows, size_t columns, size_t depth, double scale, struct operand a, struct operand b,
+                         double *out, size_t stride);
+
 /** Adds scale a a' to the lower triangle of `out`, which is order x order. */
-void algebra_add_square(size_t order, size_t depth, double scale, struct operand a, double *out);
+void algebra_add_square(size_t order, size_t depth, double scale, struct operand a, double *out, size_t stride);
 
 /** Replaces the lower triangle by its Cholesky factor. Returns whether there is one. */
 bool algebra_factor(size_t order, double *matrix);

@@ -51,6 +51,12 @@ void group_sum(const struct group *group, double *values, size_t count) { reduce
 
 void group_max(const struct group *group, double *values, size_t count) { reduce(group, values, count, MPI_MAX); }
 
+bool group_all(const struct group *group, bool holds) {
+    double fails = !holds;
+    group_max(group, &fails, 1);
+    return fails == 0;
+}
+
 void group_share(const struct group *group, void *bytes, size_t count) {
     for (size_t at = 0; group->size > 1 && at < count; at += PIECE)
         MPI_Bcast((char *)bytes + at, (int)smaller(PIECE, count - at), MPI_BYTE, 0, group->comm);

@@ -3,6 +3,7 @@
 #define TEMPERED_BASE_GROUP_H
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct group {
@@ -24,6 +25,9 @@ void group_sum(const struct group *group, double *values, size_t count);
 
 /** Collective. Replaces `values` by their largest over the ranks. */
 void group_max(const struct group *group, double *values, size_t count);
+
+/** Collective. Whether it holds on every rank. */
+bool group_all(const struct group *group, bool holds);
 
 /** Collective. Gives every rank the leader's bytes. Ranks on different processors may round differently, so whatever
  *  they branch on comes from here, or from a sum. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/linalg.h"
+#include "base/algebra.h"
 #include "base/memory.h"
 
 /* A low-d tile fits the first-level cache. The BLAS wants larger ones, which fit the second. The columns divide the
@@ -68,11 +68,12 @@ static const double *evaluate_tile(struct gram *gram, struct span rows, struct s
 
 /* The products are the values, so they need no tile. The columns are the first of the rows. */
 static void fill_linear(struct span rows, struct span columns, double *out, size_t stride) {
-    const int d = (int)rows.cloud->d, n = (int)columns.count, below = (int)(rows.count - columns.count),
-              ld = (int)stride;
-    const double one = 1, zero = 0, *x = point_of(rows, 0);
-    dsyrk_("L", "T", &n, &d, &one, x, &d, &zero, out, &ld, 1, 1);
-    dgemm_("T", "N", &below, &n, &d, &one, point_of(rows, columns.count), &d, x, &d, &zero, out + n, &ld, 1, 1);
+    const size_t d = rows.cloud->d, n = columns.count;
+    const double *x = point_of(rows, 0);
+    for (size_t j = 0; j < n; j++)
+        memset(out + j + j * stride, 0, (rows.count - j) * sizeof *out);
+    algebra_add_square(n, d, 1, flipped(x, d), out, stride);
+    algebra_add_product(rows.count - n, n, d, 1, flipped(point_of(rows, n), d), plain(x, d), out + n, stride);
 }
 
 void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, double *out, size_t stride) {
@@ -104,16 +105,13 @@ void gram_diagonal(struct gram *gram, const struct cloud *cloud, double *out) {
 /* The linear kernel's sums are queries (basis' weights), which needs no kernel value at all. */
 static void expand_linear(struct span queries, struct span basis, const struct expansion *expansion, size_t share,
                           size_t shares) {
-    const size_t first = expansion->count * share / shares;
-    const int d = (int)basis.cloud->d, width = (int)expansion->width, m = (int)queries.count, n = (int)expansion->count,
-              count = (int)(expansion->count * (share + 1) / shares - first), stride = (int)gram_padded(queries.count);
-    const double one = 1, zero = 0;
-    if (count == 0)
-        return;
-    double *primal = allocate_doubles(basis.cloud->d * expansion->width, "weights on the inputs");
-    dgemm_("N", "N", &d, &width, &count, &one, point_of(basis, first), &d, expansion->weights + first, &n, &zero,
-           primal, &d, 1, 1);
-    dgemm_("T", "N", &m, &width, &d, &one, point_of(queries, 0), &d, primal, &d, &zero, expansion->sums, &stride, 1, 1);
+    const size_t first = expansion->count * share / shares, count = expansion->count * (share + 1) / shares - first;
+    const size_t d = basis.cloud->d, width = expansion->width;
+    double *primal = allocate(d * width, sizeof *primal);
+    algebra_multiply(d, width, count, 1, plain(point_of(basis, first), d),
+                     plain(expansion->weights + first, expansion->count), 1, primal);
+    algebra_add_product(queries.count, width, d, 1, flipped(point_of(queries, 0), d), plain(primal, d), expansion->sums,
+                        gram_padded(queries.count));
     free(primal);
 }
 

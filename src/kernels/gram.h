@@ -41,10 +41,11 @@ void gram_expand(struct gram *gram, struct span queries, struct span basis, cons
 struct symmetric {
     struct span points;  /**< from 0 */
     size_t width, depth; /**< the weights are 0 from row `depth` on */
+    size_t reach;        /**< the sums are wanted only before this row */
     const double *weights;
     double *sums; /**< both are points.count x width, by columns */
     size_t share, shares;
-    /** The first product leaves up to store_room kernel values here for the later ones, which have the same depth. */
+    /** The first product leaves up to store_room kernel values here for the later ones. */
     void *store;
     size_t store_room;
     bool stored;

@@ -22,7 +22,8 @@ static struct sheaf from_row(struct sheaf sheaf, size_t row) {
     return (struct sheaf){(scalar *)sheaf.values + row, sheaf.stride};
 }
 
-static struct tile tile_of(struct pass *pass, struct span rows, struct span columns) {
+/* Has no values unless they are `needed` or stored. */
+static struct tile tile_of(struct pass *pass, struct span rows, struct span columns, bool needed) {
     const struct gram *gram = pass->gram;
     const struct symmetric *product = pass->product;
     struct tile tile = gram->tile;
@@ -31,7 +32,7 @@ static struct tile tile_of(struct pass *pass, struct span rows, struct span colu
     pass->cached += tile.rows * tile.columns;
     if (pass->cached <= product->store_room)
         tile.value = (scalar *)product->store + pass->cached - tile.rows * tile.columns;
-    if (pass->cached <= product->store_room && product->stored)
+    if (pass->cached <= product->store_room ? product->stored : !needed)
         return tile;
     VARIANT(measure)(&gram->kernel, rows, columns, &tile);
     gram->kernel.type->evaluate(&gram->kernel, &tile);
@@ -45,10 +46,14 @@ static void multiply_strip(struct pass *pass, struct span band, struct span stri
     const size_t height = pass->gram->tile_rows, width = product->width;
     memset(pass->lanes, 0, strip.count * width * sizeof(real));
     for (size_t i = larger(band.first, strip.first / height * height); i < band.first + band.count; i += height) {
-        const struct tile tile = tile_of(pass, span_part(band, i - band.first, height), strip);
-        VARIANT(multiply)
-        (&tile, strip.count, from_row(pass->weights, strip.first), from_row(pass->band_sums, i - band.first), width);
-        if (i > strip.first)
+        const bool forward = strip.first < product->depth && i < product->reach;
+        const bool transposed = i > strip.first && i < product->depth && strip.first < product->reach;
+        const struct tile tile = tile_of(pass, span_part(band, i - band.first, height), strip, forward || transposed);
+        const struct sheaf weights = from_row(pass->weights, strip.first),
+                           sums = from_row(pass->band_sums, i - band.first);
+        if (forward)
+            VARIANT(multiply)(&tile, strip.count, weights, sums, width);
+        if (transposed)
             VARIANT(multiply_transposed)(&tile, from_row(pass->weights, i), pass->lanes, width);
     }
     for (size_t c = 0; c < width; c++)
@@ -76,9 +81,10 @@ static struct sheaf sheaf_new(size_t rows, size_t width) {
 static void multiply_bands(struct pass *pass) {
     const struct symmetric *product = pass->product;
     const size_t step = pass->gram->tile_columns, height = pass->gram->tile_rows;
+    const size_t wanted = smaller(product->depth, round_up(product->reach, height));
     for (size_t first = 0, turn = product->share; first < product->points.count; first += BAND) {
         const struct span band = span_part(product->points, first, BAND);
-        const size_t end = smaller(first + band.count, round_up(product->depth, height));
+        const size_t end = smaller(first + band.count, product->store_room ? SIZE_MAX : wanted);
         size_t terms = 0;
         for (; turn * step < end; turn += product->shares) {
             multiply_strip(pass, band, span_part(product->points, turn * step, step));

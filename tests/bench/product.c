@@ -48,6 +48,7 @@ int main(int argc, char **argv) {
     struct symmetric product = {cloud_span(cloud),
                                 width,
                                 n,
+                                n,
                                 weights,
                                 weights + n * width,
                                 .shares = argc > 4 ? strtoull(argv[4], NULL, 10) : 1};

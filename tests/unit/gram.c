@@ -109,9 +109,9 @@ void test_expansions_agree_with_filled_blocks(void **state) {
 
 enum { SHARES = 3 };
 
-/* The second round of products takes half of its kernel values from a store. */
+/* The second round of products takes half of its kernel values from a store, but for one share. */
 static void check_symmetric(const struct kernel *kernel, const struct vector_code *code, size_t d, size_t n,
-                            size_t width, size_t depth) {
+                            size_t width, size_t depth, size_t reach) {
     const bool single = code == code->single;
     double *x = normal_numbers(n * d, 0), *weights = normal_numbers(n * width, 1);
     for (size_t at = 0; at < n * d; at++)
@@ -125,9 +125,9 @@ static void check_symmetric(const struct kernel *kernel, const struct vector_cod
     struct cloud *rounded = cloud_rounded(&gram->kernel, cloud);
     gram_expand(plain, cloud_span(cloud), cloud_span(cloud), &(struct expansion){n, width, weights, expected}, 1, 0, 1);
     for (size_t share = 0; share < SHARES; share++) {
-        const size_t room = n * n / 4 / SHARES;
+        const size_t room = share ? n * n / 4 / SHARES : 0;
         struct symmetric product = {
-            cloud_span(single ? rounded : cloud), width, depth, weights, sums + share * n * width, share, SHARES,
+            cloud_span(single ? rounded : cloud), width, depth, reach, weights, sums + share * n * width, share, SHARES,
             allocate(room, code->scalar_size),    room,  false};
         code->symmetric(gram, &product);
         code->symmetric(gram, &product);
@@ -135,8 +135,9 @@ static void check_symmetric(const struct kernel *kernel, const struct vector_cod
     }
     const double tolerance = (single ? 1e-5 : 1e-13) * (1 + largest_size(expected, n));
     for (size_t at = 0; at < n * width; at++)
-        assert_near(sums[at] + sums[at + n * width] + sums[at + 2 * n * width],
-                    expected[at % n + at / n * gram_padded(n)], tolerance);
+        if (at % n < reach)
+            assert_near(sums[at] + sums[at + n * width] + sums[at + 2 * n * width],
+                        expected[at % n + at / n * gram_padded(n)], tolerance);
     gram_free(gram);
     gram_free(plain);
     cloud_free(rounded);
@@ -158,9 +159,10 @@ void test_symmetric_products_agree_with_filled_blocks(void **state) {
                                     : NULL;
             const struct kernel kernel = kernel_of(type, formula);
             for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
-                const size_t n = which == 1 ? 1601 + 37 * i : 1 + 130 * i + which, depth = i % 2 ? n : n / 3 + 1;
-                check_symmetric(&kernel, *code, dimensions[i], n, 1 + (3 * which + i) % 14, depth);
-                check_symmetric(&kernel, (*code)->single, dimensions[i], n, 1 + (3 * which + i) % 14, depth);
+                const size_t n = which == 1 ? 1601 + 37 * i : 1 + 130 * i + which, depth = i % 2 ? n : n / 3 + 1,
+                             reach = i % 3 ? n : n / 5 + 1;
+                check_symmetric(&kernel, *code, dimensions[i], n, 1 + (3 * which + i) % 14, depth, reach);
+                check_symmetric(&kernel, (*code)->single, dimensions[i], n, 1 + (3 * which + i) % 14, depth, reach);
             }
             formula_free(formula);
         }

@@ -83,14 +83,22 @@ static void take_stock(struct run *run) {
     remember(run);
 }
 
+static struct product *working(struct equations *equations) {
+    return equations->uses_quick ? &equations->quick : &equations->exact;
+}
+
 /* The weights are 0 outside their leading depth x width block. */
-static void find_true_residuals(struct run *run, size_t depth, size_t width) {
+static void find_residuals(const struct run *run, struct product *product, size_t depth, size_t width) {
     const size_t count = run->rows.count;
     if (depth > 0)
-        product_apply(&run->equations->exact, run->equations->ridge, run->cg->weights, width, depth, run->spare);
+        product_apply_part(product, run->equations->ridge, run->cg->weights, (struct extent){width, depth, run->rows.n},
+                           run->spare);
     for (size_t at = 0; at < count * run->width; at++)
         run->residuals[at] = run->cg->labels[at] - (depth > 0 && at < count * width ? run->spare[at] : 0);
-    run->confirmed = true;
+}
+
+static void accept_residuals(struct run *run, bool confirmed) {
+    run->confirmed = confirmed;
     take_stock(run);
     for (size_t c = 0; c < run->width; c++)
         run->true_residuals[c] = run->cg->gauge.strands[c].residual;
@@ -104,7 +112,8 @@ static void give_up_quick(struct run *run) {
 static void replace_residuals(struct run *run) {
     if (run->confirmed)
         return;
-    find_true_residuals(run, run->rows.n, run->width);
+    find_residuals(run, &run->equations->exact, run->rows.n, run->width);
+    accept_residuals(run, true);
     if (run->equations->uses_quick && ++run->replacements > REPLACEMENTS_MAX)
         give_up_quick(run);
 }
@@ -155,7 +164,7 @@ static bool step(struct run *run) {
     const struct rows rows = run->rows;
     const size_t width = run->width, before = run->direction_count;
     double small[CG_WIDTH_MAX * CG_WIDTH_MAX], *fresh = run->spare;
-    preconditioner_apply(equations->preconditioner, run->residuals, width, fresh);
+    preconditioner_apply(equations->preconditioner, working(equations), run->residuals, width, fresh);
     rows_inner(rows, run->images, before, fresh, width, small);
     algebra_solve(before, width, run->curvature, small);
     algebra_multiply(rows.count, width, before, -1, plain(run->directions, rows.count), plain(small, before), 1, fresh);
@@ -163,12 +172,9 @@ static bool step(struct run *run) {
     run->directions = fresh;
     const size_t count = run->direction_count = rows_orthonormalise(rows, fresh, width, DIRECTION_MIN);
 
-    product_apply(equations->uses_quick ? &equations->quick : &equations->exact, equations->ridge, fresh, count, rows.n,
-                  run->images);
+    product_apply(working(equations), equations->ridge, fresh, count, run->images);
     rows_inner(rows, fresh, count, run->images, count, run->curvature);
-    bool positive = count > 0 && algebra_factor(count, run->curvature);
-    group_share(rows.group, &positive, sizeof positive);
-    if (!positive)
+    if (!group_all(rows.group, count > 0 && algebra_factor(count, run->curvature)))
         return false;
     rows_inner(rows, fresh, count, run->residuals, width, small);
     algebra_solve(count, width, run->curvature, small);
@@ -233,6 +239,17 @@ static bool is_outpaced(const struct run *run) {
            (steps >= fmax(4, patience / 6) && gauge_distance(&run->cg->gauge) > pace * patience);
 }
 
+/* A guess is far from the goal, so single precision does for its residual. A saved state may be near. */
+static void begin(struct run *run) {
+    struct equations *equations = run->equations;
+    const struct cg *cg = run->cg;
+    struct product *product = cg->iterations ? &equations->exact : working(equations);
+    find_residuals(run, product, cg->iterations ? run->rows.n : cg->guessed, cg->iterations ? run->width : 1);
+    const bool moved =
+        preconditioner_settle(equations->preconditioner, product, run->width, cg->weights, run->residuals);
+    accept_residuals(run, !moved && (product == &equations->exact || cg->guessed == 0));
+}
+
 static enum record_status iterate(struct run *run, struct checkpoint *checkpoint) {
     for (;;) {
         const enum finding finding = review(run);
@@ -270,7 +287,7 @@ enum record_status cg_solve(struct equations *equations, struct cg *cg) {
                       blocks + 3 * count,
                       blocks + 4 * count,
                       .newer = blocks + 5 * count};
-    find_true_residuals(&run, cg->iterations ? rows.n : cg->guessed, cg->iterations ? width : 1);
+    begin(&run);
     const enum record_status status = iterate(&run, &checkpoint);
     cloud_free(run.audited);
     free(blocks);

@@ -2,15 +2,15 @@
 
 #include <math.h>
 
-/* Of a rank's memory, or so many bytes if that is less, go to the factor of low rank. */
-#define LOW_RANK_SHARE 0.5
+/* Of a rank's memory, or so many bytes if that is less, go to the dense factor. */
+#define MEMORY_SHARE 0.5
 #define LOW_RANK_BYTES_MAX 8e9
 
-enum { RANK_MAX = 4000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 1000 };
+enum { RANK_MAX = 4000, DEFLATED_MAX = 8000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 1000 };
 
 /* Up to the first dimension many neighbours screen off the rest. Up to the second a few damped ones still help. */
 #define LOW_DIMENSION_MAX 5.3
-#define SCREENING_DIMENSION_MAX 18.0
+#define SCREENING_DIMENSION_MAX 28.0
 
 #define SUFFICIENT_CONDITION 2.5
 
@@ -69,23 +69,23 @@ static double sufficient_rank(const struct system *system, const struct fit *fit
 static double scale_of(const struct fit *fit) { return cbrt((double)fit->n / 1e4); }
 static double typical_rank(const struct fit *fit) { return 300 * scale_of(fit) * scale_of(fit); }
 
-static struct design with_neighbours(const struct kernel *kernel, const struct fit *fit, double dimension,
-                                     double most) {
-    const double scale = scale_of(fit);
-    const bool rough = texture_of(kernel).cusp <= 1;
-    if (dimension >= LOW_DIMENSION_MAX)
-        return (struct design){(size_t)fmin(most, (rough ? fmax(1, sqrt(scale)) : 2.5) * typical_rank(fit)),
-                               (size_t)fmin(20 * scale, NEIGHBOURS_MAX), fmin(1, (dimension - 4) / 4) * scale};
-    const double rank = rough && !kernel->type->antipodal ? 128.0 * (fit->n > 50000) : typical_rank(fit) / 2;
-    const double neighbours = (12 + 4 * dimension * dimension) * pow(scale, 0.7) * (kernel->type->antipodal ? 1.1 : 1);
-    return (struct design){dimension < 3 ? 0 : (size_t)fmin(most, rank), (size_t)fmin(neighbours, NEIGHBOURS_MAX), 0};
+static struct design with_neighbours(const struct system *system, const struct fit *fit, double dimension) {
+    const double scale = scale_of(fit), n = (double)fit->n;
+    const bool rough = texture_of(system->kernel).cusp <= 1, low = dimension < LOW_DIMENSION_MAX;
+    const double room = sqrt(fmax(0, MEMORY_SHARE * system->bytes) / sizeof(double));
+    const double deflated = (low ? 30 * dimension * dimension : 1300) * (rough ? 1 : 1.5) * scale * scale;
+    const double neighbours = low ? (6 + 11 * dimension) * scale : 20 * scale;
+    const double more = (rough ? 1 : 1.5) * (system->kernel->type->antipodal && low ? 1.5 : 1);
+    return (struct design){.neighbours = (size_t)fmin(fmax(8, more * neighbours), NEIGHBOURS_MAX),
+                           .deflated = (size_t)fmin(fmin(deflated, n / 4), fmin(room, DEFLATED_MAX)),
+                           .damping = fmin(1, fmax(0, (dimension - 8) / 4))};
 }
 
 struct design forecast_design(const struct system *system, const struct fit *fit, double dimension, int ranks) {
     const bool distances = system->kernel->type->geometry != GEOMETRY_DOT;
     const double cusp = texture_of(system->kernel).cusp, typical = typical_rank(fit);
     const double columns =
-        fmax(0, fmin(LOW_RANK_SHARE * system->bytes, LOW_RANK_BYTES_MAX)) / sizeof(double) / (double)fit->n;
+        fmax(0, fmin(MEMORY_SHARE * system->bytes, LOW_RANK_BYTES_MAX)) / sizeof(double) / (double)fit->n;
     const double most = fmin(fmin(RANK_MAX, columns * ranks), distances ? 3 * typical : INFINITY);
     const bool screens_well = dimension < LOW_DIMENSION_MAX && cusp < INFINITY;
     const double sufficient = sufficient_rank(system, fit, screens_well ? fmin(most, typical / 2) : most);
@@ -93,13 +93,12 @@ struct design forecast_design(const struct system *system, const struct fit *fit
         return (struct design){.rank = (size_t)sufficient};
     if (!distances || dimension > SCREENING_DIMENSION_MAX)
         return (struct design){.rank = (size_t)fmin(most, (cusp > 1 ? 3 : 1.5) * typical)};
-    /* Every rank then holds the whole factor for a while. */
-    return with_neighbours(system->kernel, fit, dimension, fmin(most, columns / (1 + 1.0 / ranks)));
+    return with_neighbours(system, fit, dimension);
 }
 
 double forecast_iterations(const struct system *system, const struct fit *fit, struct design design, size_t width) {
     const double cusp = texture_of(system->kernel).cusp, digits = 1 - log10(fmin(system->tolerance, 1e-3));
-    const double plain = 1.5 * sqrt(condition(system, fit, (double)(design.rank + 8 * width)));
+    const double plain = 1.5 * sqrt(condition(system, fit, (double)(design.rank + design.deflated + 8 * width)));
     const double screened = !design.neighbours   ? INFINITY
                             : design.damping > 0 ? 0.45 * plain
                             : cusp < INFINITY    ? 2.3 * pow(1.2, cusp - 1)

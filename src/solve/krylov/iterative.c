@@ -43,7 +43,7 @@ static struct method_of_fit work_out(const struct system *system, const struct f
     rest.bytes -= vectors + plain.bytes + preconditioner_cost(system, fit->n, block, (struct design){0}, ranks).bytes;
     struct method_of_fit method = {forecast_design(&rest, fit, dimension, ranks),
                                    .solves = fmax(1, columns / (double)block)};
-    const struct preconditioner_cost setup = preconditioner_cost(system, fit->n, block, method.design, ranks);
+    const struct part_cost setup = preconditioner_cost(system, fit->n, block, method.design, ranks);
     const double iterations = forecast_iterations(system, fit, method.design, block) * (system->exact ? 1.4 : 1);
     const double bytes = vectors + setup.bytes, spare = system->bytes - bytes - plain.bytes,
                  products = method.solves * iterations;

@@ -64,7 +64,7 @@ void lanczos_step(struct lanczos *lanczos) {
                  count = lanczos_within(lanczos, block);
     lanczos->blocks = reserve(lanczos->blocks, &lanczos->block_capacity, 2 * square * lanczos->steps, sizeof(double));
     double *diagonal = lanczos->blocks + 2 * square * block, *images = allocate_doubles(count * rows.count, "a block");
-    product_apply(lanczos->product, 0, lanczos_columns(lanczos, block), count, rows.n, images);
+    product_apply(lanczos->product, 0, lanczos_columns(lanczos, block), count, images);
     rows_inner(rows, lanczos_columns(lanczos, block), count, images, count, diagonal);
     lanczos->norm = fmax(lanczos->norm, sqrt(sum_squares(diagonal, count * count)));
     if (!lanczos_is_complete(lanczos)) {

@@ -1,15 +1,12 @@
-/* An approximate inverse of A = K + ridge I.
- *
- * A = V V' + S, where V has low rank and S is what remains, the ridge included. A sparse triangular G with G'G close to
- * inv(S) comes from regressing each point on its nearest earlier ones (Vecchia's factor). With W = G V, the inverse of
- * V V' + inv(G'G) is G' (I - W inv(I + W'W) W') G. */
+/* An approximate inverse of A = K + ridge I: either nystrom.h's, or vecchia.h's together with deflation.h. */
 #ifndef TEMPERED_SOLVE_KRYLOV_PRECONDITIONER_H
 #define TEMPERED_SOLVE_KRYLOV_PRECONDITIONER_H
 
-#include "solve/krylov/scene.h"
+#include "solve/krylov/product.h"
 
 struct design {
-    size_t rank, neighbours;
+    size_t rank; /**< serves if there are no neighbours */
+    size_t neighbours, deflated;
     /** Shrinks the regressions. In many dimensions no few neighbours screen off the rest, and full ones do harm. */
     double damping;
 };
@@ -21,15 +18,15 @@ struct preconditioner *preconditioner_new(const struct scene *scene, struct rows
                                           struct design design);
 void preconditioner_free(struct preconditioner *preconditioner);
 
+/** Collective. Moves the weights to a start that suits it, and updates their residuals. Returns whether it did. */
+bool preconditioner_settle(const struct preconditioner *preconditioner, struct product *product, size_t width,
+                           double *weights, double *residuals);
+
 /** Collective. */
-void preconditioner_apply(const struct preconditioner *preconditioner, const double *block, size_t width, double *out);
+void preconditioner_apply(const struct preconditioner *preconditioner, struct product *product, const double *block,
+                          size_t width, double *out);
 
-struct preconditioner_cost {
-    double build, apply; /**< seconds */
-    double bytes;
-};
-
-struct preconditioner_cost preconditioner_cost(const struct system *system, size_t n, size_t width,
-                                               struct design design, int ranks);
+struct part_cost preconditioner_cost(const struct system *system, size_t n, size_t width, struct design design,
+                                     int ranks);
 
 #endif

@@ -38,13 +38,14 @@ static void apply_linear(const struct product *product, const double *block, siz
     free(primal);
 }
 
-static void apply_tiles(struct product *product, const double *block, size_t width, size_t depth, double *out) {
-    const size_t n = product->rows.n;
+static void apply_tiles(struct product *product, const double *block, struct extent extent, double *out) {
+    const size_t width = extent.width, n = product->rows.n;
     struct symmetric *symmetric = &product->symmetric;
     double *whole = allocate_doubles(2 * n * width, "weights");
     rows_gather(product->rows, width, block, whole);
     symmetric->width = width;
-    symmetric->depth = symmetric->store_room ? n : depth;
+    symmetric->depth = extent.depth;
+    symmetric->reach = extent.reach;
     symmetric->weights = whole;
     symmetric->sums = whole + n * width;
     product->gram->code->symmetric(product->gram, symmetric);
@@ -52,14 +53,17 @@ static void apply_tiles(struct product *product, const double *block, size_t wid
     free(whole);
 }
 
-void product_apply(struct product *product, double ridge, const double *block, size_t width, size_t depth,
-                   double *out) {
+void product_apply_part(struct product *product, double ridge, const double *block, struct extent extent, double *out) {
     if (product->gram->kernel.type->linear)
-        apply_linear(product, block, width, out);
+        apply_linear(product, block, extent.width, out);
     else
-        apply_tiles(product, block, width, depth, out);
-    for (size_t at = 0; at < product->rows.count * width; at++)
+        apply_tiles(product, block, extent, out);
+    for (size_t at = 0; at < product->rows.count * extent.width; at++)
         out[at] += ridge * block[at];
+}
+
+void product_apply(struct product *product, double ridge, const double *block, size_t width, double *out) {
+    product_apply_part(product, ridge, block, (struct extent){width, product->rows.n, product->rows.n}, out);
 }
 
 struct product_cost product_cost(const struct system *system, size_t n, size_t width, bool quick, int ranks,

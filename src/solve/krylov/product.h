@@ -18,8 +18,15 @@ struct product {
 struct product product_start(const struct scene *scene, struct rows rows, bool quick, double store_bytes);
 void product_clear(struct product *product);
 
-/** Collective. The rows of `block` from `depth` on must be 0. */
-void product_apply(struct product *product, double ridge, const double *block, size_t width, size_t depth, double *out);
+/** Collective. */
+void product_apply(struct product *product, double ridge, const double *block, size_t width, double *out);
+
+/** The block is 0 from row `depth` on, and `out` is wanted only before row `reach`. */
+struct extent {
+    size_t width, depth, reach;
+};
+
+void product_apply_part(struct product *product, double ridge, const double *block, struct extent extent, double *out);
 
 struct product_cost {
     double first, later; /**< seconds */

@@ -52,9 +52,7 @@ enum finding ridge_assess(struct ridge *ridge, double rounding) {
     const struct rows rows = lanczos->rows;
     const size_t width = ridge->gauge.width, steps = lanczos->steps, size = lanczos_before(lanczos, steps),
                  next = lanczos_within(lanczos, steps);
-    double failed = !shifted_advance(&ridge->shifted);
-    group_max(rows.group, &failed, 1);
-    if (failed > 0)
+    if (!group_all(rows.group, shifted_advance(&ridge->shifted)))
         return FINDING_HOPELESS;
     free(ridge->forward);
     ridge->forward = memcpy(allocate(width * size, sizeof(double)), lanczos->start,

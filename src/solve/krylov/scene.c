@@ -1,5 +1,6 @@
 #include "solve/krylov/scene.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -49,4 +50,8 @@ double scene_rounding(const struct scene *scene, size_t n) {
     double rounding = rounding_of_kernel(scene->system, scene->lengths, n) * sqrt(sum_squares(scene->lengths, n));
     group_share(scene->group, &rounding, sizeof rounding);
     return rounding;
+}
+
+double scene_least_variance(const struct scene *scene, size_t point) {
+    return 64 * DBL_EPSILON * scene->lengths[point] * scene->lengths[point];
 }

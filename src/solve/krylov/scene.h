@@ -28,4 +28,13 @@ double *scene_expand(const struct scene *scene, struct span queries, struct rows
 /** What rounded kernel values add to the residual, for weights whose rows_sizes with scene->lengths is 1. */
 double scene_rounding(const struct scene *scene, size_t n);
 
+/** A variance at the point that is below this is rounding. */
+double scene_least_variance(const struct scene *scene, size_t point);
+
+/** Of a preconditioner, or a part of one. */
+struct part_cost {
+    double build, apply; /**< seconds */
+    double bytes;
+};
+
 #endif

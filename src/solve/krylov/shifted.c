@@ -23,7 +23,7 @@ bool shifted_advance(struct shifted *shifted) {
         for (size_t j = 0; j < order; j++)
             diagonal[j + j * order] += shifted->ridge;
         if (block > 0)
-            algebra_add_square(order, lanczos->width, -1, plain(below(shifted, block - 1), order), diagonal);
+            algebra_add_square(order, lanczos->width, -1, plain(below(shifted, block - 1), order), diagonal, order);
         if (!algebra_factor(order, diagonal))
             return false;
         algebra_divide_right(lanczos_within(lanczos, block + 1), order, flipped(diagonal, order),
