@@ -2,16 +2,16 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
     $(MPI_CFLAGS:-I%=-isystem%) $(HDF5_CFLAGS:-I%=-isystem%) $(SUPPORT_CFLAGS)
 AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
-# The kernels in the vector libraries point back to their series.
-LDADD = libtempered.a $(vector_libraries) libtempered.a \
+# The vector libraries point to each other's tables, and back to the kernels' series.
+LDADD = libtempered.a $(vector_libraries) $(vector_libraries) libtempered.a \
     $(SCALAPACK_LIBS) -lhdf5_hl $(HDF5_LIBS) $(MPI_LIBS) $(SUPPORT_LIBS)
 
 bin_PROGRAMS = tempered
 tempered_SOURCES = \
-    src/cli/arguments.c src/cli/axes.c src/cli/axes.h src/cli/choose.c src/cli/choose.h src/cli/cli.h \
-    src/cli/launch.c src/cli/launch.h src/cli/main.c src/cli/plan.c src/cli/plot.c src/cli/progress.c \
-    src/cli/progress.h src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/status.c src/cli/table.c \
-    src/cli/table.h src/cli/theory.c src/cli/verdict.c
+    src/cli/arguments.c src/cli/axes.c src/cli/axes.h src/cli/choose.c src/cli/choose.h src/cli/cli.h src/cli/launch.c \
+    src/cli/launch.h src/cli/main.c src/cli/plan.c src/cli/plot.c src/cli/progress.c src/cli/progress.h \
+    src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/status.c src/cli/table.c src/cli/table.h src/cli/theory.c \
+    src/cli/verdict.c
 
 noinst_LIBRARIES = libtempered.a $(vector_libraries)
 libtempered_a_SOURCES = \
@@ -27,12 +27,16 @@ libtempered_a_SOURCES = \
     src/data/csv_rows.h src/data/data.c src/data/data.h src/data/features.c src/data/levels_file.c \
     src/data/levels_file.h src/data/sheet.c src/data/sheet.h src/data/sheet_csv.c src/data/sheet_hdf5.c \
     src/data/synthetic.c src/data/table.c \
-    src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/kernel.h \
-    src/kernels/list.h src/kernels/network.h src/kernels/real.h src/kernels/select.c src/kernels/series.c \
-    src/kernels/series.h src/kernels/series_network.c src/kernels/variant.h \
+    src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/hardware.h \
+    src/kernels/kernel.h src/kernels/lanes.h src/kernels/list.h src/kernels/network.h src/kernels/real.h \
+    src/kernels/select.c src/kernels/series.c src/kernels/series.h src/kernels/series_network.c src/kernels/variant.h \
+    src/kernels/wide/arithmetic.c src/kernels/wide/arithmetic.h src/kernels/wide/members.h src/kernels/wide/multi.h \
+    src/kernels/wide/pair.h \
     src/solve/allotment.c src/solve/allotment.h src/solve/audit.c src/solve/audit.h src/solve/choice.c \
-    src/solve/choice.h src/solve/dense.c src/solve/exact_noise.c src/solve/exact_noise.h src/solve/matrix.c \
-    src/solve/matrix.h src/solve/rounding.c src/solve/rounding.h src/solve/solver.c src/solve/solver.h \
+    src/solve/choice.h src/solve/dense.c src/solve/evidence.c src/solve/evidence.h src/solve/exact_noise.c \
+    src/solve/exact_noise.h src/solve/features.h src/solve/matrix.c src/solve/matrix.h src/solve/repeats.c \
+    src/solve/repeats.h src/solve/rounding.c src/solve/rounding.h src/solve/solver.c src/solve/solver.h \
+    src/solve/stage.c src/solve/stage.h \
     src/solve/krylov/cg.c src/solve/krylov/cg.h src/solve/krylov/checkpoint.c src/solve/krylov/checkpoint.h \
     src/solve/krylov/deflation.c src/solve/krylov/deflation.h src/solve/krylov/forecast.c src/solve/krylov/forecast.h \
     src/solve/krylov/gauge.c src/solve/krylov/gauge.h src/solve/krylov/integrate.c src/solve/krylov/integrate.h \
@@ -42,8 +46,13 @@ libtempered_a_SOURCES = \
     src/solve/krylov/product.h src/solve/krylov/ridge.c src/solve/krylov/ridge.h src/solve/krylov/ridge_path.c \
     src/solve/krylov/rows.c src/solve/krylov/rows.h src/solve/krylov/scene.c src/solve/krylov/scene.h \
     src/solve/krylov/shifted.c src/solve/krylov/shifted.h src/solve/krylov/vecchia.c src/solve/krylov/vecchia.h \
-    src/models/kernel_regression.c src/models/method.c src/models/method.h src/models/model.c src/models/model.h \
-    src/models/score.c src/models/score.h \
+    src/solve/extended/answer.c src/solve/extended/answer.h src/solve/extended/cost.c src/solve/extended/dual.c \
+    src/solve/extended/extended.c src/solve/extended/map.c src/solve/extended/map.h src/solve/extended/polynomials.c \
+    src/solve/extended/polynomials.h src/solve/extended/primal.c src/solve/extended/rank.c src/solve/extended/rank.h \
+    src/solve/extended/sides.h src/solve/extended/slabs.c src/solve/extended/slabs.h \
+    src/models/inits.c src/models/inits.h src/models/kernel_regression.c src/models/method.c src/models/method.h \
+    src/models/model.c src/models/model.h src/models/polynomial_regression.c src/models/random_features.c \
+    src/models/regression.c src/models/regression.h src/models/score.c src/models/score.h \
     src/theory/basis.c src/theory/basis.h src/theory/gegenbauer.c src/theory/gegenbauer.h src/theory/harmonics.c \
     src/theory/harmonics.h src/theory/meridian.c src/theory/meridian.h src/theory/profile.c src/theory/profile.h \
     src/theory/regime.c src/theory/regime.h src/theory/sampled.c src/theory/sampled.h src/theory/sphere.c \
@@ -66,35 +75,50 @@ libtempered_a_SOURCES = \
     analysis/plot/request.c analysis/plot/request.h
 
 # One source, compiled once for each instruction set and precision. src/kernels/select.c chooses at run time.
-vector_sources = \
-    src/kernels/vector.c src/kernels/measure.c src/kernels/multiply.c src/kernels/symmetric.c \
+kernel_sources = \
     src/kernels/gaussian.c src/kernels/laplace.c src/kernels/matern.c src/kernels/linear.c \
     src/kernels/polynomial.c src/kernels/relu.c src/kernels/erf.c
-double_sources = $(vector_sources) src/kernels/formula.c
+vector_sources = $(kernel_sources) \
+    src/kernels/vector.c src/kernels/measure.c src/kernels/multiply.c src/kernels/symmetric.c
+block_sources = src/kernels/wide/blocks.c src/kernels/wide/points.c
+wide_sources = $(kernel_sources) $(block_sources) src/kernels/wide/triangle.c
 single_sources = $(vector_sources) src/kernels/formula_table.c
+double_sources = $(vector_sources) $(block_sources) src/kernels/formula.c src/kernels/wide/blas.c
+pair_sources = $(wide_sources) src/kernels/wide/pair_functions.c src/kernels/wide/pair_product.c
+multi_sources = $(wide_sources) src/kernels/wide/multi.c src/kernels/wide/multi_product.c
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
+pair_cflags = -DVECTOR_PAIR -ffp-contract=off
 
-vector_libraries = libportable.a libportable_single.a
+vector_libraries = libportable_single.a libportable.a libportable_pair.a libmulti.a
 libportable_a_SOURCES = $(double_sources)
 libportable_a_CFLAGS = $(vector_cflags)
 libportable_single_a_SOURCES = $(single_sources)
 libportable_single_a_CFLAGS = $(libportable_a_CFLAGS) -DVECTOR_SINGLE
+libportable_pair_a_SOURCES = $(pair_sources)
+libportable_pair_a_CFLAGS = $(libportable_a_CFLAGS) $(pair_cflags)
+libmulti_a_SOURCES = $(multi_sources)
+libmulti_a_CFLAGS = $(AM_CFLAGS) -DVECTOR_MULTI
 if X86_64
-vector_libraries += libavx2.a libavx2_single.a libavx512.a libavx512_single.a
+vector_libraries += libavx2_single.a libavx2.a libavx2_pair.a libavx512_single.a libavx512.a libavx512_pair.a
 libavx2_a_SOURCES = $(double_sources)
 libavx2_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX2 -mavx2 -mfma
 libavx2_single_a_SOURCES = $(single_sources)
 libavx2_single_a_CFLAGS = $(libavx2_a_CFLAGS) -DVECTOR_SINGLE
+libavx2_pair_a_SOURCES = $(pair_sources)
+libavx2_pair_a_CFLAGS = $(libavx2_a_CFLAGS) $(pair_cflags)
 libavx512_a_SOURCES = $(double_sources)
 libavx512_a_CFLAGS = $(vector_cflags) -DVECTOR_AVX512 -mavx512f
 libavx512_single_a_SOURCES = $(single_sources)
 libavx512_single_a_CFLAGS = $(libavx512_a_CFLAGS) -DVECTOR_SINGLE
+libavx512_pair_a_SOURCES = $(pair_sources)
+libavx512_pair_a_CFLAGS = $(libavx512_a_CFLAGS) $(pair_cflags)
 endif
 
 if HAVE_CMOCKA
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = \
-    tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c tests/unit/plan.c tests/unit/unit.h
+    tests/unit/arithmetic.c tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c tests/unit/plan.c \
+    tests/unit/unit.h
 unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
 endif
 
@@ -115,7 +139,8 @@ print-flags:
 
 jobsdir = $(pkgdatadir)/jobs
 dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/power-law.yaml \
-    jobs/conjecture.yaml jobs/tangent.yaml jobs/million.yaml
+    jobs/conjecture.yaml jobs/tangent.yaml jobs/million.yaml jobs/double-descent.yaml jobs/peak.yaml \
+    jobs/interpolation.yaml
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/sweep.sbatch
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \

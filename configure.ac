@@ -17,7 +17,7 @@ m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed to run autoreconf
 PKG_CHECK_MODULES([MPI], [ompi-c])
 PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi])
 PKG_CHECK_MODULES([HDF5], [hdf5-openmpi >= 1.10.7])
-PKG_CHECK_MODULES([SUPPORT], [yaml-0.1 muparser sleef libxxhash hwloc >= 2.2])
+PKG_CHECK_MODULES([SUPPORT], [yaml-0.1 muparser sleef libxxhash mpfr gmp hwloc >= 2.2])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

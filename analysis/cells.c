@@ -6,7 +6,7 @@
 #include "analysis/decompose.h"
 #include "base/memory.h"
 
-static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 double bayes_risk(const struct cell *cell) {
     const double sigma = model_value(cell->model, AXIS_NOISE, &cell->position);
@@ -21,13 +21,18 @@ static struct cell cell_of(const struct model *model, size_t index, const struct
                         .figures = absent,
                         .best_ridge = NAN,
                         .overfitting_cost = NAN};
+    uint8_t precision = PRECISION_NONE;
     for (const struct record *record = records; record < records + trials; record++) {
-        if (record->status != RECORD_MISSING) {
-            cell.trials++;
+        cell.trials += record->status != RECORD_MISSING;
+        cell.min_norm = cell.min_norm || record->status == RECORD_MIN_NORM;
+        if (record->status != RECORD_MISSING && record->precision >= precision) {
+            precision = record->precision;
             cell.solver = record->solver;
         }
-        if (!cell_failed(&cell) && !record_has_figures(record))
+        if (!cell_failed(&cell) && !record_has_figures(record)) {
             cell.status = record->status;
+            cell.reason = record->reason;
+        }
     }
     return cell;
 }

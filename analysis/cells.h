@@ -7,7 +7,7 @@
 /** Means over a cell's finished trials. What is absent is NaN. */
 struct figures {
     double risk, excess, excess_se, excess_median;
-    double bias2, variance, variance_data, variance_noise;
+    double bias2, variance, variance_data, variance_noise, variance_init;
     double train_mse;
 };
 
@@ -18,7 +18,10 @@ struct cell {
     size_t trials;                /**< that are not missing */
     /** The first failure if there is one; otherwise RECORD_MISSING until every trial is there. */
     enum record_status status;
-    enum solver_code solver;
+    enum reason reason;      /**< of that failure */
+    bool min_norm;           /**< some trial's system was singular */
+    bool unstable;           /**< a few trials carry the mean */
+    enum solver_code solver; /**< of the trial that took the highest precision */
     struct figures figures;
     /** Among the cells that differ from this one in their ridge alone: the ridge of the least risk, and the risk at
      * ridge 0 over that. */

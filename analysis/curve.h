@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/** A mean over trials is unstable if its logarithm is this far above the median's. */
+#define SKEWED 0.25
+
 /** Arrays of values have a row of trials for each n, and NaN for what is absent. */
 struct curve {
     size_t points, trials;

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "data/csv_layout.h"
 #include "data/sheet.h"
-#include "kernels/kernel.h"
+#include "models/method.h"
 
 /* The first KEYS columns tell curves apart. */
 enum {
@@ -111,15 +111,21 @@ static bool add_key(struct file *file, const char *name) {
     return column < KEYS;
 }
 
+static void add_method_keys(struct file *file, const struct method *method) {
+    if (method->kind_key)
+        add_key(file, method->kind_key);
+    for (size_t i = 0; method->kind(i).name; i++)
+        for (const struct param *param = method->kind(i).params; param->name; param++)
+            add_key(file, param->name);
+}
+
 static bool choose_keys(struct file *file, char *by, struct error *error) {
     for (size_t column = 0; column < FURTHER; column++)
         file->names[column] = by ? NULL : usual_keys[column];
     if (!by) {
         add_key(file, "method");
-        add_key(file, "kernel");
-        for (const struct kernel_type *const *kernel = vector_code()->kernels; *kernel; kernel++)
-            for (const struct param *param = (*kernel)->params; param->name; param++)
-                add_key(file, param->name);
+        for (const struct method *const *method = methods; *method; method++)
+            add_method_keys(file, *method);
     }
     for (const char *name = strsep(&by, ","); name; name = strsep(&by, ",")) {
         name += strspn(name, " ");

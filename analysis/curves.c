@@ -24,7 +24,9 @@ static void visit_curve(const struct study *study, const struct model *model, co
             const struct record *record = &records[k * stride + t];
             curve.unfinished = curve.unfinished || record->status == RECORD_MISSING;
             if (record->status != RECORD_MISSING)
-                curve_set(&curve, k, t, record->variance_noise, record->excess_clean, record->train_mse);
+                curve_set(&curve, k, t,
+                          model->init_draws > 1 ? record->excess - record->excess_clean : record->variance_noise,
+                          record->excess_clean, record->train_mse);
         }
     }
     visit(context, position, &curve);

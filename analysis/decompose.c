@@ -1,6 +1,6 @@
-/* In trial t at test point j, with r the mean residual and g the noise gain, the loss is e = r^2 + sigma^2 g.
- * The sample variance of r over trials is unbiased for variance_data, and what it leaves of r^2 is unbiased for bias2.
- */
+/* In trial t at test point j, with r the mean residual and g the noise gain, the loss is e = r^2 + s + sigma^2 g,
+ * where s is the spread among a method's own random draws. What the sample variance of r over trials leaves of r^2 is
+ * unbiased for bias2. That variance is variance_data, and the draws' variance over their number. */
 #include "analysis/decompose.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/curve.h"
 #include "base/memory.h"
 #include "base/sums.h"
 
@@ -17,30 +18,35 @@ enum { BLOCK = 1 << 18 };
 /* They are in single precision. If they miss the records' mean by more than this, they were out of its range. */
 #define POINTS_AGREE 1e-5
 
+/* Fewer trials say nothing of the tails. */
+enum { SKEW_TRIALS = 3 };
+
 /* Sums over trials, from which every noise level's figures follow. */
 struct moments {
     size_t m, trials;
     double *mean;            /* of r, at each test point */
-    double *squares, *gains; /* the sums of r^2 and g, at each test point */
-    double scatter;          /* the sum of (r - mean)^2 */
-    double rr, rg, gg;       /* the sums of r^4, r^2 g and g^2 */
+    double *squares, *gains; /* the sums of r^2 + s and g, at each test point */
+    double scatter, spread;  /* the sums of (r - mean)^2 and of s */
+    double rr, rg, gg;       /* the sums of their squares and product */
 };
 
-static void add_trial(struct moments *moments, const float *residuals, const float *gains) {
+static void add_trial(struct moments *moments, const float *residuals, const float *gains, const float *spreads) {
     const double weight = 1 / (double)++moments->trials;
-    double scatter = 0, rr = 0, rg = 0, gg = 0;
-#pragma omp simd reduction(+ : scatter, rr, rg, gg)
+    double scatter = 0, spread = 0, rr = 0, rg = 0, gg = 0;
+#pragma omp simd reduction(+ : scatter, spread, rr, rg, gg)
     for (size_t j = 0; j < moments->m; j++) {
-        const double r = residuals[j], g = gains[j], square = r * r, step = r - moments->mean[j];
+        const double r = residuals[j], g = gains[j], square = r * r + spreads[j], step = r - moments->mean[j];
         moments->mean[j] += weight * step;
         scatter += step * (r - moments->mean[j]);
         moments->squares[j] += square;
         moments->gains[j] += g;
+        spread += spreads[j];
         rr += square * square;
         rg += square * g;
         gg += g * g;
     }
     moments->scatter += scatter;
+    moments->spread += spread;
     moments->rr += rr;
     moments->rg += rg;
     moments->gg += gg;
@@ -52,15 +58,17 @@ static bool gather(const struct store *store, size_t fit, const struct cell *cel
     memset(moments->mean, 0, 3 * m * sizeof(double));
     *moments =
         (struct moments){.m = m, .mean = moments->mean, .squares = moments->mean + m, .gains = moments->mean + 2 * m};
-    float *residuals = allocate(2 * step * m, sizeof(float)), *gains = residuals + step * m;
+    float *residuals = allocate(3 * step * m, sizeof(float)), *gains = residuals + step * m,
+          *spreads = gains + step * m;
     bool ok = true;
     for (size_t first = 0; ok && first < trials; first += step) {
         const size_t count = smaller(step, trials - first), row = fit * trials + first;
         ok = store_read_points(store, cell->model, POINTS_MEAN_RESIDUAL, row, count, residuals, error) &&
-             store_read_points(store, cell->model, POINTS_NOISE_GAIN, row, count, gains, error);
+             store_read_points(store, cell->model, POINTS_NOISE_GAIN, row, count, gains, error) &&
+             store_read_points(store, cell->model, POINTS_INIT_SPREAD, row, count, spreads, error);
         for (size_t t = 0; ok && t < count; t++)
             if (record_has_figures(&cell->records[first + t]))
-                add_trial(moments, residuals + t * m, gains + t * m);
+                add_trial(moments, residuals + t * m, gains + t * m, spreads + t * m);
     }
     free(residuals);
     return ok;
@@ -87,30 +95,44 @@ static double standard_error(const struct moments *moments, double variance, dou
     return sqrt(between_trials / trials + fmax(0, between_points - fmax(0, interaction) / trials) / m);
 }
 
+/* With one counted draw of a method's randomness, its variance is part of variance_noise. */
+static void split_variance(struct cell *cell, const struct moments *moments, double clean, double init) {
+    struct figures *figures = &cell->figures;
+    const double trials = (double)cell->trials, m = (double)moments->m,
+                 draws = fmax(1, (double)cell->model->init_draws);
+    const double between = moments->scatter / (trials - 1) / m, spread = moments->spread / trials / m;
+    figures->bias2 = clean - spread - between;
+    figures->variance_data = between - (draws > 1 ? spread / (draws - 1) : init);
+    figures->variance = figures->variance_data + figures->variance_noise + (draws > 1 ? init : 0);
+}
+
 static void set_figures(struct cell *cell, const struct moments *moments, size_t job_trials) {
     const double trials = (double)cell->trials, variance = bayes_risk(cell);
-    double *excesses = allocate(cell->trials, sizeof *excesses), clean = 0, noise = 0, train = 0;
+    const size_t draws = cell->model->init_draws;
+    double *excesses = allocate(cell->trials, sizeof *excesses), clean = 0, noise = 0, init = 0, train = 0;
     size_t count = 0;
     for (const struct record *record = cell->records; record < cell->records + job_trials; record++)
         if (record_has_figures(record)) {
             excesses[count++] = record->excess;
-            clean += record->excess_clean;
-            noise += record->variance_noise;
-            train += record->train_mse;
+            clean += record->excess_clean / trials;
+            noise += record->variance_noise / trials;
+            init += draws ? record->variance_init / trials : 0;
+            train += record->train_mse / trials;
         }
     struct figures *figures = &cell->figures;
-    figures->variance_noise = noise / trials;
-    figures->excess = clean / trials + figures->variance_noise;
+    figures->variance_noise = noise + (draws > 1 ? 0 : init);
+    figures->variance_init = draws > 1 ? init : NAN;
+    figures->excess = draws > 1 ? mean(excesses, count) : clean + noise;
     figures->risk = figures->excess + variance;
-    figures->train_mse = train / trials;
+    figures->train_mse = train;
     figures->excess_median = gsl_stats_median(excesses, 1, count);
+    cell->unstable =
+        count >= SKEW_TRIALS && figures->excess > exp(SKEWED) * figures->excess_median && figures->excess > ERROR_FLOOR;
 
     const double grand =
         (mean(moments->squares, moments->m) + noisy(variance, mean(moments->gains, moments->m))) / trials;
     if (count > 1 && fabs(grand - figures->excess) <= POINTS_AGREE * figures->excess) {
-        figures->variance_data = moments->scatter / (trials - 1) / (double)moments->m;
-        figures->bias2 = clean / trials - figures->variance_data;
-        figures->variance = figures->variance_data + figures->variance_noise;
+        split_variance(cell, moments, clean, init);
         figures->excess_se = standard_error(moments, variance, grand, gsl_stats_variance(excesses, 1, count));
     }
     free(excesses);

@@ -13,9 +13,6 @@
 
 enum { REPLICATES = 200, SCATTER_POINTS = 6 };
 
-/* A mean is unstable if it is this far above the median, on average over the late stretch and in logarithms. */
-#define SKEWED 0.25
-
 /* The least width of a stretch, in log n. */
 #define NARROWEST 0.5
 

@@ -1,5 +1,5 @@
 # The three kernel regimes of Mallinar et al. (2022), over three decades of n.
-# The ridgeless Gaussian at d = 5 outruns double precision, and is unresolved at large n.
+# The ridgeless Gaussian at d = 5 outruns double precision, and takes most of the time.
 trials: 8
 data: {source: sphere, target: 0}
 grid:

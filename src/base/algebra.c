@@ -35,26 +35,31 @@ void algebra_add_square(size_t order, size_t depth, double scale, struct operand
            STRIDE(stride), 1, 1);
 }
 
-bool algebra_factor(size_t order, double *matrix) {
+size_t algebra_factor_leading(size_t order, double *matrix, size_t stride) {
     int failed = 0;
-    dpotrf_("L", SIZE(order), matrix, STRIDE(order), &failed, 1);
-    return !failed && (order == 0 || isfinite(matrix[order * order - 1]));
+    dpotrf_("L", SIZE(order), matrix, STRIDE(stride), &failed, 1);
+    size_t factored = failed ? (size_t)failed - 1 : order;
+    while (factored > 0 && !isfinite(matrix[(factored - 1) * (stride + 1)]))
+        factored--;
+    return factored;
 }
 
-static void divide(const char *side, size_t rows, size_t columns, struct operand triangle, double *b) {
+bool algebra_factor(size_t order, double *matrix) { return algebra_factor_leading(order, matrix, order) == order; }
+
+static void divide(const char *side, size_t rows, size_t columns, struct operand triangle, double *b, size_t stride) {
     dtrsm_(side, "L", form(triangle), "N", SIZE(rows), SIZE(columns), &(double){1}, triangle.values,
-           STRIDE(triangle.stride), b, STRIDE(rows), 1, 1, 1, 1);
+           STRIDE(triangle.stride), b, STRIDE(stride), 1, 1, 1, 1);
 }
 
 void algebra_divide_left(size_t rows, size_t columns, struct operand triangle, double *b) {
     if (columns == 1)
         dtrsv_("L", form(triangle), "N", SIZE(rows), triangle.values, STRIDE(triangle.stride), b, SIZE(1), 1, 1, 1);
     else
-        divide("L", rows, columns, triangle, b);
+        divide("L", rows, columns, triangle, b, rows);
 }
 
-void algebra_divide_right(size_t rows, size_t columns, struct operand triangle, double *b) {
-    divide("R", rows, columns, triangle, b);
+void algebra_divide_right(size_t rows, size_t columns, struct operand triangle, double *b, size_t stride) {
+    divide("R", rows, columns, triangle, b, stride);
 }
 
 void algebra_solve(size_t order, size_t columns, const double *factor, double *b) {

@@ -33,9 +33,12 @@ void algebra_add_square(size_t order, size_t depth, double scale, struct operand
 /** Replaces the lower triangle by its Cholesky factor. Returns whether there is one. */
 bool algebra_factor(size_t order, double *matrix);
 
+/** The same as far as it goes: returns the order of the leading block that has one. */
+size_t algebra_factor_leading(size_t order, double *matrix, size_t stride);
+
 /** Replaces b, which is rows x columns, by inv(triangle) b, or by b inv(triangle). The triangle is a lower one. */
 void algebra_divide_left(size_t rows, size_t columns, struct operand triangle, double *b);
-void algebra_divide_right(size_t rows, size_t columns, struct operand triangle, double *b);
+void algebra_divide_right(size_t rows, size_t columns, struct operand triangle, double *b, size_t stride);
 
 /** Replaces b by inv(L L') b. */
 void algebra_solve(size_t order, size_t columns, const double *factor, double *b);

@@ -57,7 +57,9 @@ bool group_all(const struct group *group, bool holds) {
     return fails == 0;
 }
 
-void group_share(const struct group *group, void *bytes, size_t count) {
+void group_broadcast(const struct group *group, int from, void *bytes, size_t count) {
     for (size_t at = 0; group->size > 1 && at < count; at += PIECE)
-        MPI_Bcast((char *)bytes + at, (int)smaller(PIECE, count - at), MPI_BYTE, 0, group->comm);
+        MPI_Bcast((char *)bytes + at, (int)smaller(PIECE, count - at), MPI_BYTE, from, group->comm);
 }
+
+void group_share(const struct group *group, void *bytes, size_t count) { group_broadcast(group, 0, bytes, count); }

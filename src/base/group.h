@@ -33,4 +33,7 @@ bool group_all(const struct group *group, bool holds);
  *  they branch on comes from here, or from a sum. */
 void group_share(const struct group *group, void *bytes, size_t count);
 
+/** Collective. The same from any rank. */
+void group_broadcast(const struct group *group, int from, void *bytes, size_t count);
+
 #endif

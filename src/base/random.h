@@ -12,7 +12,8 @@ enum purpose {
     PURPOSE_NOISE = 3,
     PURPOSE_LENGTH = 4,
     PURPOSE_RESAMPLE = 5,
-    PURPOSE_SOLVER = 6
+    PURPOSE_SOLVER = 6,
+    PURPOSE_INIT = 7
 };
 
 struct stream {

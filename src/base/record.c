@@ -3,14 +3,26 @@
 #include <math.h>
 #include <stddef.h>
 
-const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", NULL};
-const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", NULL};
-const char *const precision_names[] = {"none", "double", "mixed", NULL};
+const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", "min_norm", NULL};
+const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", "extended", NULL};
+const char *const precision_names[] = {"none", "double", "mixed", "double_double", "multiprecision", NULL};
+const char *const reason_names[] = {
+    "none", "forced_solver", "formula_kernel", "precision_limit", "memory", "rounded_labels", NULL};
+
+const char *const reason_texts[] = {
+    [REASON_NONE] = "",
+    [REASON_FORCED_SOLVER] = "this solver cannot meet the tolerance; try solver: auto",
+    [REASON_FORMULA] = "needs more than double precision, which a formula kernel does not have",
+    [REASON_PRECISION] = "needs more precision than a system of this size is given",
+    [REASON_MEMORY] = "the solver that it needs does not fit the memory",
+    [REASON_LABELS] = "the fit magnifies the rounding of its clean labels beyond the tolerance",
+};
 
 const struct record record_missing = {
     .excess = NAN,
     .excess_clean = NAN,
     .variance_noise = NAN,
+    .variance_init = NAN,
     .train_mse = NAN,
     .residual = NAN,
     .error_estimate = NAN,

@@ -6,18 +6,30 @@
 #include <stdint.h>
 
 /* These codes are stored in results files: append, never renumber. */
-enum record_status { RECORD_MISSING, RECORD_OK, RECORD_UNRESOLVED, RECORD_NOT_FINITE, RECORD_UNCONVERGED };
-enum solver_code { SOLVER_NONE, SOLVER_DENSE, SOLVER_RIDGE_PATH, SOLVER_ITERATIVE };
-enum precision { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED };
+enum record_status {
+    RECORD_MISSING,
+    RECORD_OK,
+    RECORD_UNRESOLVED,
+    RECORD_NOT_FINITE,
+    RECORD_UNCONVERGED,
+    RECORD_MIN_NORM
+};
+enum solver_code { SOLVER_NONE, SOLVER_DENSE, SOLVER_RIDGE_PATH, SOLVER_ITERATIVE, SOLVER_EXTENDED };
+enum precision { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_PAIR, PRECISION_MULTI };
+enum reason { REASON_NONE, REASON_FORCED_SOLVER, REASON_FORMULA, REASON_PRECISION, REASON_MEMORY, REASON_LABELS };
 
 /** The names of the codes above; each list ends with NULL. */
-extern const char *const status_names[], *const solver_names[], *const precision_names[];
+extern const char *const status_names[], *const solver_names[], *const precision_names[], *const reason_names[];
+
+/** The reasons as users are told them. */
+extern const char *const reason_texts[];
 
 /** A figure that is absent is NaN. */
 struct record {
     double excess;
     double excess_clean; /**< that of the prediction averaged over the label noise */
     double variance_noise;
+    double variance_init; /**< with one counted draw of a method's randomness, an estimate that `excess_clean` holds */
     double train_mse;
     double residual;       /**< of the linear system, relative to its right-hand side */
     double error_estimate; /**< of `excess`, relative */
@@ -25,11 +37,14 @@ struct record {
     double iterations;
     uint8_t solver;
     uint8_t precision;
+    uint8_t reason; /**< why nothing more was tried for a figure */
     uint8_t status;
 };
 
 extern const struct record record_missing;
 
-static inline bool record_has_figures(const struct record *record) { return record->status == RECORD_OK; }
+static inline bool record_has_figures(const struct record *record) {
+    return record->status == RECORD_OK || record->status == RECORD_MIN_NORM;
+}
 
 #endif

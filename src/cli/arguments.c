@@ -96,6 +96,20 @@ static void describe_params(FILE *out, int indent, const struct param *table) {
     }
 }
 
+static void describe_kinds(FILE *out, const struct method *method) {
+    if (method->kind_key)
+        fprintf(out, "\nmethod %s: %s is one of\n", method->name, method->kind_key);
+    else
+        fprintf(out, "\nmethod %s:\n", method->name);
+    for (size_t i = 0; method->kind(i).name; i++) {
+        const struct method_kind kind = method->kind(i);
+        if (method->kind_key)
+            fprintf(out, "  %-18s %s%s\n", kind.name, kind.help,
+                    method->has_default_kind && i == 0 ? " (the default)" : "");
+        describe_params(out, 4, kind.params);
+    }
+}
+
 static char *describe_job(int key, const char *text, void *input) {
     (void)input;
     char *help = NULL;
@@ -113,14 +127,13 @@ static char *describe_job(int key, const char *text, void *input) {
         if (!source[1] || source[1]->params != (*source)->params)
             describe_params(out, 4, (*source)->params);
     }
-    fputs("\nmodels: each name has a method, and may have its own ridge and solver\n", out);
+    fputs("\nmodels: each name has a method, and may have its own ridge and solver.\nIts numbers may be lists, ranges "
+          "or formulas in n and d.\n",
+          out);
     for (const struct method *const *method = methods; *method; method++)
         fprintf(out, "  %-18s %s\n", (*method)->name, (*method)->help);
-    fputs("\nkernel: its numbers may be lists, ranges or formulas in n and d\n", out);
-    for (const struct kernel_type *const *kernel = vector_code()->kernels; *kernel; kernel++) {
-        fprintf(out, "  %-18s %s\n", (*kernel)->name, (*kernel)->help);
-        describe_params(out, 4, (*kernel)->params);
-    }
+    for (const struct method *const *method = methods; *method; method++)
+        describe_kinds(out, *method);
     fclose(out);
     return help;
 }

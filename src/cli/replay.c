@@ -72,7 +72,8 @@ static const struct argp argp = {
            "value.\v"
            "Writes x (n x d), y (noisy labels, n x draws), y_clean, x_test, y_test (clean), prediction (test points x "
            "draws) "
-           "and prediction_clean. An unresolved fit gets no predictions, and exit status 1.",
+           "and prediction_clean; for random features, of their first draw, and its weights. An unresolved fit gets no "
+           "predictions, and exit status 1.",
 };
 
 static bool open_data(struct job *job, const char *path, struct error *error) {
@@ -96,8 +97,9 @@ static bool prepare(struct replay *replay, const struct machine *machine, int ra
     if (replay->task.first_trial >= job->study.trials)
         return fail(error, in_file(replay->path), "its trials count from 0 to %zu", job->study.trials - 1);
     replay->fit = model_fit_of(model, model_cell(model, &replay->position));
-    replay->task =
-        (struct task){&job->study, model, replay->task.first_trial, 1, &replay->fit, 1, machine_offer(machine), false};
+    replay->task = (struct task){&job->study,  model, replay->task.first_trial,       1,
+                                 &replay->fit, 1,     .offer = machine_offer(machine)};
+    job->models[model - job->models].init_draws = smaller(model->init_draws, 1);
     int ranks = machine->ranks;
     if (!open_data(job, replay->path, error) || !machine_least_ranks(machine, &replay->task, &ranks, error))
         return false;

@@ -37,14 +37,22 @@ static const struct argp argp = {
     .args_doc = "OUT.h5",
     .doc =
         "Print the bias/variance decomposition, a row for each cell. Works on a file that is still being written.\v"
-        "risk = excess + noise^2\nexcess = bias2 + variance\nvariance = variance_data + variance_noise\n\n"
+        "risk = excess + noise^2\nexcess = bias2 + variance\nvariance = variance_data + variance_noise + "
+        "variance_init\n\n"
         "theory is the excess that the eigenlearning equations predict. Over a model's ridges, with all else the same, "
         "best_ridge has the least risk, and overfitting_cost is the risk at ridge 0 over that risk.\n\n"
         "A cell has no figures if any of its trials is unresolved (it could not be had within the tolerance) or "
-        "not_finite. It is partial while trials are missing.",
+        "not_finite; the note says why. It is partial while trials are missing, and min_norm if a system was exactly "
+        "singular.",
 };
 
 static const char *code_name(const char *const *names, unsigned code) { return code ? names[code] : ""; }
+
+static const char *status_of(const struct cell *cell) {
+    if (cell->status == RECORD_MISSING)
+        return "partial";
+    return status_names[cell->status == RECORD_OK && cell->min_norm ? RECORD_MIN_NORM : cell->status];
+}
 
 static void print_cell(void *context, const struct cell *cell) {
     const struct report *report = context;
@@ -64,9 +72,12 @@ static void print_cell(void *context, const struct cell *cell) {
     table_figure(table, "error", NAN); /* classification only */
     table_figure(table, "theory", theory_excess(report->theory, &cell->position));
     table_text(table, "solver", code_name(solver_names, cell->solver));
-    table_text(table, "status", cell->status == RECORD_MISSING ? "partial" : status_names[cell->status]);
+    table_text(table, "status", status_of(cell));
     table_setting(table, "best_ridge", cell->best_ridge);
     table_figure(table, "overfitting_cost", cell->overfitting_cost);
+    table_figure(table, "variance_init", figures->variance_init);
+    table_text(table, "note",
+               cell->unstable ? "the mean over trials is unstable; see excess_median" : reason_texts[cell->reason]);
     table_end_row(table);
 }
 
@@ -79,7 +90,8 @@ static void print_trials(void *context, const struct cell *cell) {
         table_setting(table, "trial", (double)trial);
         table_figure(table, "risk", record->excess + bayes_risk(cell));
         table_figure(table, "excess", record->excess);
-        table_figure(table, "variance_noise", record->variance_noise);
+        table_figure(table, "variance_noise",
+                     record->variance_noise + (cell->model->init_draws == 1 ? record->variance_init : 0));
         table_figure(table, "train_mse", record->train_mse);
         table_figure(table, "residual", record->residual);
         table_figure(table, "error_estimate", record->error_estimate);
@@ -88,6 +100,8 @@ static void print_trials(void *context, const struct cell *cell) {
         table_text(table, "solver", code_name(solver_names, record->solver));
         table_text(table, "precision", code_name(precision_names, record->precision));
         table_text(table, "status", status_names[record->status]);
+        table_figure(table, "variance_init", cell->model->init_draws > 1 ? record->variance_init : NAN);
+        table_text(table, "note", reason_texts[record->reason]);
         table_end_row(table);
     }
 }

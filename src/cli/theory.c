@@ -113,7 +113,7 @@ static void print_cell(struct printer *printer, const struct position *position)
     table_figure(table, "limit", forecast.limit);
     table_setting(table, "trusted_n", reach);
     table_end_row(table);
-    printer->absent += isnan(learning.surplus) != 0;
+    printer->absent += printer->model->kind.kernel && isnan(learning.surplus);
 }
 
 /* Once for each kernel: at the first noise and ridge, and unless the kernel depends on it at the last n. */
@@ -151,6 +151,9 @@ static void print_job(const struct job *job, const struct options *options) {
                 print_cell(&printer, &position);
         }
         theory_free(printer.theory);
+        if (!printer.model->kind.kernel)
+            fprintf(stderr, "tempered: model '%s' has no figures: the theory is that of method: kernel\n",
+                    printer.model->name);
     }
     table_finish(printer.table);
     if (printer.absent)

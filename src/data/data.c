@@ -1,12 +1,17 @@
 #include "data/data.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/sums.h"
 #include "base/text.h"
+
+enum { ROUNDED_LABELS = 32 };
 
 extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table;
 
@@ -82,6 +87,23 @@ const struct sample *data_whole_test(const struct data *data, size_t d, size_t n
         *data->test = data_test(data, d, n, data->summary.test_points);
     }
     return data->test;
+}
+
+/* A formula is tried at points that are a few ulps off, which shows its slope and its own rounding. */
+double data_label_rounding(const struct data *data, const struct sample *sample) {
+    const struct formula *target = source_has_d(data->source) ? data_target(data) : NULL;
+    if (data->source->support == SUPPORT_FILES || (target && formula_is_constant(target)))
+        return 0;
+    const size_t count = smaller(sample->count, ROUNDED_LABELS), d = sample->d;
+    double squares = 0, *x = allocate(d, sizeof *x);
+    for (size_t i = 0; target && i < count; i++) {
+        for (size_t k = 0; k < d; k++)
+            x[k] = sample->x[i * d + k] * (1 - DBL_EPSILON * (double)((i + k) % 3));
+        const double change = formula_evaluate(target, &(double){(double)d}, x) - sample->y[i];
+        squares += isfinite(change) ? change * change / (double)count : 0;
+    }
+    free(x);
+    return sqrt(squares) + DBL_EPSILON * sqrt(mean_square(sample->y, count));
 }
 
 void sample_clear(struct sample *sample) {

@@ -50,6 +50,7 @@ struct source {
     const char *help;
     const struct param *params;
     enum support support;
+    bool normal; /**< its points are N(0, I/d) */
     bool (*open)(struct data *data, struct error *error);
     /** Optional: refuses settings that cannot serve this grid. */
     bool (*check)(const struct data *data, const struct setting *d, size_t n, size_t trials, struct error *error);
@@ -79,6 +80,9 @@ PRINTF_LIKE(2) void data_note(struct data *data, const char *format, ...);
 
 /** The formula that labels the points of a source that has a d. */
 const struct formula *data_target(const struct data *data);
+
+/** About how far such a sample's labels are from the exact target at the exact points. */
+double data_label_rounding(const struct data *data, const struct sample *sample);
 
 /** The spectrum of SUPPORT_FEATURES, whether its files were opened or their table was restored. */
 struct recipe data_recipe(const struct data *data);

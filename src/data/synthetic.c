@@ -97,7 +97,7 @@ static void cube_point(struct stream stream, size_t index, double *x) {
         x[k] = 2 * x[k] - 1;
 }
 
-#define SYNTHETIC_SOURCE(NAME, SUPPORT, HELP) \
+#define SYNTHETIC_SOURCE(NAME, SUPPORT, NORMAL, HELP) \
     static void NAME##_draw(const struct data *data, struct stream stream, struct sample *sample) { \
         draw_each(data, stream, sample, NAME##_point); \
     } \
@@ -106,11 +106,12 @@ static void cube_point(struct stream stream, size_t index, double *x) {
         .help = (HELP), \
         .params = params, \
         .support = (SUPPORT), \
+        .normal = (NORMAL), \
         .open = synthetic_open, \
         .check = synthetic_check, \
         .draw = NAME##_draw, \
     }
 
-SYNTHETIC_SOURCE(sphere, SUPPORT_SPHERE, "uniform on the unit sphere in R^d");
-SYNTHETIC_SOURCE(gaussian, SUPPORT_SOLID, "normal with covariance I/d");
-SYNTHETIC_SOURCE(cube, SUPPORT_SOLID, "uniform on [-1, 1]^d");
+SYNTHETIC_SOURCE(sphere, SUPPORT_SPHERE, false, "uniform on the unit sphere in R^d");
+SYNTHETIC_SOURCE(gaussian, SUPPORT_SOLID, true, "normal with covariance I/d");
+SYNTHETIC_SOURCE(cube, SUPPORT_SOLID, false, "uniform on [-1, 1]^d");

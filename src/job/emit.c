@@ -68,7 +68,10 @@ static void put_models(yaml_document_t *document, int root, const struct job *jo
         }
         const int map = put_map(document, models, model->name);
         put_word(document, map, "method", model->method->name);
-        put_word(document, map, "kernel", model->kernel->name);
+        if (model->method->kind_key)
+            put_word(document, map, model->method->kind_key, model->kind.name);
+        if (model->init_draws)
+            put_word(document, map, "init_draws", text_number((double)model->init_draws).text);
         put_word(document, map, "solver", model->solver ? solver_names[model->solver->code] : "auto");
         for (size_t axis = model->own_ridge ? AXIS_RIDGE : AXIS_PARAMS; axis < model->axis_count; axis++)
             put_setting(document, map, &model->axes[axis]);

@@ -46,8 +46,11 @@ static bool model_extends(const struct model *model, const struct model *old, st
         error_append(error, "it has a model '%s'", old->name);
         return false;
     }
-    bool ok = (model->method == old->method || differs(error, "method", old->method->name)) &&
-              (model->kernel == old->kernel || differs(error, "kernel", old->kernel->name));
+    bool ok =
+        (model->method == old->method || differs(error, "method", old->method->name)) &&
+        (strcmp(model->kind.name, old->kind.name) == 0 || differs(error, old->method->kind_key, old->kind.name)) &&
+        (model->init_draws == old->init_draws ||
+         differs(error, "init_draws", text_number((double)old->init_draws).text));
     for (size_t axis = 0; ok && axis < old->axis_count; axis++)
         ok = covers(&model->axes[axis], &old->axes[axis], error);
     if (!ok)

@@ -14,7 +14,7 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum { FILE_BYTES_MAX = 10000000, MODEL_NAME_MAX = 200 };
-enum { SEED, TRIALS, NOISE_DRAWS, TOLERANCE };
+enum { SEED, TRIALS, NOISE_DRAWS, TOLERANCE, INIT_DRAWS };
 
 const struct param job_params[] = {
     [SEED] = {"seed", PARAM_WHOLE, .help = "of all random numbers", .fallback = "1", .most = 0x1p53 - 1},
@@ -23,6 +23,8 @@ const struct param job_params[] = {
                      .fallback = "16", .most = 1e5},
     [TOLERANCE] = {"tolerance", PARAM_POSITIVE, .help = "relative numerical error allowed in a trial's excess risk",
                    .fallback = "1e-3", .most = 0.5},
+    [INIT_DRAWS] = {"init_draws", PARAM_COUNT, .help = "draws of a method's own randomness in each trial",
+                    .fallback = "1", .most = 1e5},
     {0},
 };
 
@@ -99,36 +101,69 @@ static bool check_grid_keys(const struct node *grid, const struct source *source
                       source->support == SUPPORT_FILES ? "input columns" : "eigenvalues");
 }
 
-static bool read_kinds(const struct node *map, const char *what, struct model *model, struct error *error) {
-    const struct kernel_type *const *kernels = vector_code()->kernels;
-    struct names method_choices = {0}, kernel_choices = {0}, solver_choices = {1, {"auto"}};
-    for (size_t i = 0; methods[i]; i++)
-        names_add(&method_choices, methods[i]->name);
-    for (size_t i = 0; kernels[i]; i++)
-        names_add(&kernel_choices, kernels[i]->name);
-    for (size_t i = 0; solvers[i]; i++)
-        names_add(&solver_choices, solver_names[solvers[i]->code]);
+static bool read_kind(const struct node *map, const char *what, struct model *model, struct error *error) {
+    const struct method *method = model->method;
+    struct names choices = {0};
+    for (size_t i = 0; method->kind(i).name; i++)
+        names_add(&choices, method->kind(i).name);
+    size_t chosen = 0;
+    if (method->kind_key && (!method->has_default_kind || node_get(map, method->kind_key))) {
+        const struct node *node = read_required(map, method->kind_key, what, error);
+        if (!node || !read_choice(node, method->kind_key, &choices, &chosen, error))
+            return false;
+    }
+    model->kind = method->kind(chosen);
+    return true;
+}
 
-    size_t method = 0, kernel = 0, solver = 0;
+/* Only kernels are iterated on. */
+static bool read_solver(const struct node *map, struct model *model, struct error *error) {
+    const struct solver *const *offered = solvers + (model->kind.kernel ? 0 : STAGE_DENSE);
+    struct names choices = {1, {"auto"}};
+    for (size_t i = 0; offered[i]; i++)
+        names_add(&choices, solver_names[offered[i]->code]);
+    size_t chosen = 0;
+    const struct node *node = node_get(map, "solver");
+    if (node && !read_choice(node, "solver", &choices, &chosen, error))
+        return false;
+    model->solver = chosen ? offered[chosen - 1] : NULL;
+    return true;
+}
+
+static bool read_method(const struct node *map, const char *what, struct model *model, struct error *error) {
+    struct names choices = {0};
+    for (size_t i = 0; methods[i]; i++)
+        names_add(&choices, methods[i]->name);
+    size_t chosen = 0;
     const struct node *node = read_required(map, "method", what, error);
-    if (!node || !read_choice(node, "method", &method_choices, &method, error))
+    if (!node || !read_choice(node, "method", &choices, &chosen, error))
         return false;
-    node = read_required(map, "kernel", what, error);
-    if (!node || !read_choice(node, "kernel", &kernel_choices, &kernel, error))
+    model->method = methods[chosen];
+    return read_kind(map, what, model, error) && read_solver(map, model, error);
+}
+
+/* A model's own replaces the job's. */
+static bool read_init_draws(const struct node *root, const struct node *map, const char *what, struct model *model,
+                            struct error *error) {
+    const struct param *param = &job_params[INIT_DRAWS];
+    double draws = 0;
+    if (!read_number(root, "the job", param, &draws, error) ||
+        (node_get(map, param->name) && !read_number(map, what, param, &draws, error)))
         return false;
-    node = node_get(map, "solver");
-    if (node && !read_choice(node, "solver", &solver_choices, &solver, error))
-        return false;
-    model->method = methods[method];
-    model->kernel = kernels[kernel];
-    model->solver = solver ? solvers[solver - 1] : NULL;
+    model->init_draws = model->method->weights ? (size_t)draws : 0;
     return true;
 }
 
 static bool read_axes(const struct node *map, const char *what, const struct node *grid, struct model *model,
                       struct error *error) {
-    const struct param *params = model->kernel->params;
-    struct names keys = {4, {"method", "kernel", "ridge", "solver"}};
+    const struct param *params = model->kind.params;
+    struct names keys = {1, {"method"}};
+    if (model->method->kind_key)
+        names_add(&keys, model->method->kind_key);
+    names_add(&keys, "ridge");
+    names_add(&keys, "solver");
+    if (model->method->weights)
+        names_add(&keys, job_params[INIT_DRAWS].name);
     names_add_params(&keys, params);
     if (!read_keys(map, what, &keys, error))
         return false;
@@ -152,7 +187,7 @@ static bool read_axes(const struct node *map, const char *what, const struct nod
     return true;
 }
 
-static bool read_model(const struct node *key, const struct node *map, const struct node *grid, struct model *model,
+static bool read_model(const struct node *root, const struct node *key, const struct node *map, struct model *model,
                        struct error *error) {
     const char *name = model->name = text_copy(key->text);
     model->place = key->place;
@@ -161,7 +196,9 @@ static bool read_model(const struct node *key, const struct node *map, const str
                     "'%.80s' cannot name a model: use a letter, then up to %d letters, digits, - and _", name,
                     MODEL_NAME_MAX - 1);
     char *what = text_format("model '%s'", name);
-    const bool ok = read_kinds(map, what, model, error) && read_axes(map, what, grid, model, error);
+    const bool ok = read_method(map, what, model, error) &&
+                    read_axes(map, what, node_get(root, "grid"), model, error) &&
+                    read_init_draws(root, map, what, model, error);
     free(what);
     return ok;
 }
@@ -180,7 +217,7 @@ static bool read_models(const struct node *root, struct job *job, struct error *
     double cells = 0;
     for (size_t i = 0; i < map->count; i += 2) {
         struct model *model = &job->models[job->model_count++];
-        if (!read_model(map->items[i], map->items[i + 1], grid, model, error))
+        if (!read_model(root, map->items[i], map->items[i + 1], model, error))
             return false;
         double own = 1;
         for (size_t axis = 0; axis < model->axis_count; axis++)

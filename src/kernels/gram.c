@@ -14,15 +14,8 @@ enum { LOW_D_COLUMN_BYTES = 512, LOW_D_COLUMNS = 32, HIGH_D_COLUMN_BYTES = 1536,
 /* For so few points the kernel values are as cheap as any way around them. */
 enum { FEW_QUERIES = 32 };
 
-static const struct kernel_type *type_in(const struct vector_code *code, const struct kernel_type *type) {
-    const struct kernel_type *const *own = code->kernels;
-    while (strcmp((*own)->name, type->name) != 0)
-        own++;
-    return *own;
-}
-
 bool gram_has_single(const struct kernel *kernel) {
-    const struct kernel_type *single = type_in(vector_code()->single, kernel->type);
+    const struct kernel_type *single = kernel_type_among(vector_code()->single->kernels, kernel->type);
     return !single->serves || single->serves(kernel);
 }
 
@@ -43,7 +36,7 @@ struct gram *gram_new(const struct kernel *kernel, const struct vector_code *cod
                               .row_lengths = scratch + 3 * plane,
                               .column_lengths = scratch + 3 * plane + 2 * column,
                           }};
-    gram->kernel.type = type_in(code, kernel->type);
+    gram->kernel.type = kernel_type_among(code->kernels, kernel->type);
     gram->kernel.memo = allocate(gram->kernel.type->memo_bytes, 1);
     return gram;
 }
@@ -149,6 +142,6 @@ double gram_seconds(const struct kernel *kernel, size_t d) {
 
 double gram_single_seconds(const struct kernel *kernel, size_t d) {
     struct kernel single = *kernel;
-    single.type = type_in(vector_code()->single, kernel->type);
+    single.type = kernel_type_among(vector_code()->single->kernels, kernel->type);
     return 0.39 * gram_seconds(&single, d);
 }

@@ -75,6 +75,10 @@ static inline double kernel_stages(const struct kernel *kernel) {
     return kernel->type->stages ? kernel->type->stages(kernel) : 1;
 }
 
+/** The same kernel in another build's list. */
+const struct kernel_type *kernel_type_among(const struct kernel_type *const *kernels, const struct kernel_type *type);
+
+struct arithmetic;
 struct gram;
 struct symmetric;
 
@@ -98,8 +102,9 @@ struct candidate {
 struct vector_code {
     const char *name;
     size_t lanes, scalar_size;
-    const struct vector_code *single;         /**< the same instructions in single precision */
-    const struct kernel_type *const *kernels; /**< ends with NULL */
+    const struct vector_code *single;                      /**< the same instructions in single precision */
+    const struct arithmetic *arithmetic, *pair_arithmetic; /**< and in double and double-double, on blocks */
+    const struct kernel_type *const *kernels;              /**< ends with NULL */
     /** Sets the tile's size and the kernel's geometry. Its rows past rows.count hold values of no meaning. */
     void (*measure)(const struct kernel *kernel, struct span rows, struct span columns, struct tile *tile);
     /** Lists the rows of a measured tile that are nearer to a column than `limit`, and returns their number. */

@@ -6,7 +6,7 @@
 #include "kernels/real.h"
 #include "kernels/series.h"
 
-#define EACH_KERNEL(X) \
+#define EACH_BUILT_IN_KERNEL(X) \
     X(gaussian) \
     X(laplace) \
     X(matern) \
@@ -15,9 +15,12 @@
     X(relu_ntk) \
     X(relu_nngp) \
     X(erf_ntk) \
-    X(erf_nngp) \
-    X(formula)
+    X(erf_nngp)
 
+/* A formula cannot be had beyond double precision. */
+#define EACH_KERNEL(X) EACH_BUILT_IN_KERNEL(X) X(formula)
+
+#define KERNEL_ADDRESS(name) &VARIANT(kernel_##name),
 #define DECLARE_KERNEL(name) extern const struct kernel_type VARIANT(kernel_##name);
 EACH_KERNEL(DECLARE_KERNEL)
 

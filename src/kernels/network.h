@@ -44,7 +44,7 @@ INLINE void network_layer(struct layer layer, const struct tile *tile, struct ac
     for (size_t i = 0; i < tile->rows; i += LANES)
         real_store(next_rows + i, activation.next_length(layer.w, layer.b, real_load(row_lengths + i)));
     for (size_t j = 0; j < tile->columns; j++) {
-        layer.q = real_of(column_lengths[j]);
+        layer.q = real_spread(column_lengths + j);
         const real next_q = activation.next_length(layer.w, layer.b, layer.q);
         for (size_t i = 0, at = j * tile->rows; i < tile->rows; i += LANES, at += LANES) {
             const real opposite = real_load(second + at);
@@ -61,7 +61,7 @@ INLINE void network_layer(struct layer layer, const struct tile *tile, struct ac
             real_store(second + at, real_max(real_sub(real_of(4), chord), real_of(0)));
             real_store(value + at, tangent ? real_mul_add(out.slope, real_load(value + at), out.sigma) : out.sigma);
         }
-        column_lengths[j] = next_q[0];
+        column_lengths[j] = real_first(next_q);
     }
     memcpy(row_lengths, next_rows, tile->rows * sizeof *next_rows);
 }
@@ -73,7 +73,7 @@ INLINE void network_evaluate(const struct kernel *kernel, const struct tile *til
     for (size_t j = 0, at = 0; j < tile->columns; j++)
         for (size_t i = 0; i < tile->rows; i += LANES, at += LANES) {
             const real chord = real_load(value + at);
-            const real product = real_scale(column_lengths[j], real_load(row_lengths + i));
+            const real product = real_mul(real_spread(column_lengths + j), real_load(row_lengths + i));
             real_store(spare + at, chord);
             real_store(value + at, real_mul(product, cosine_of(chord, real_load(second + at))));
         }

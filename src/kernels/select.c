@@ -35,3 +35,9 @@ void vector_code_limit(size_t lanes) {
     while (vector_code()->lanes > lanes)
         chosen++;
 }
+
+const struct kernel_type *kernel_type_among(const struct kernel_type *const *kernels, const struct kernel_type *type) {
+    while (strcmp((*kernels)->name, type->name) != 0)
+        kernels++;
+    return *kernels;
+}

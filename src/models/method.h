@@ -6,6 +6,7 @@
 #include "base/record.h"
 #include "data/data.h"
 #include "models/model.h"
+#include "solve/stage.h"
 
 enum { NOISE_EXACT = 0 };
 
@@ -31,7 +32,9 @@ struct task {
     const size_t *fits;
     size_t fit_count;
     struct offer offer;
-    bool handed_back; /**< by a smaller group */
+    enum stage reached; /**< by all its fits, on a smaller group that handed them back; otherwise 0 */
+    /** For planning only: the bits that each fit is expected to need, or NULL. */
+    const double *foreseen_bits;
 };
 
 /** One trial of one fit. The arrays have a value for each test point, and are NULL if no record has figures. */
@@ -41,6 +44,8 @@ struct outcome {
     const struct record *records; /**< one for each noise level */
     const double *mean_residual;  /**< the prediction averaged over the noise, minus the clean label */
     const double *noise_gain;     /**< the prediction's variance under noise 1 */
+    const double *init_spread;    /**< the variance among counted draws of the method's randomness, if several */
+    size_t noise_columns;
     /** The predictions from the clean labels, and then from each draw of noise 1 alone. */
     const struct column_solution *columns;
 };
@@ -50,7 +55,7 @@ struct sink {
     void (*take)(void *context, const struct outcome *outcome);
     void (*rest)(void *context); /**< optional: long work may come before the next outcome */
     /** For a fit that needs a larger group, and so never called in one of all task->offer.ranks. */
-    void (*hand_back)(void *context, size_t fit, size_t trial);
+    void (*hand_back)(void *context, size_t fit, size_t trial, enum stage stage);
     void *context;
     struct watcher watcher;
 };
@@ -58,6 +63,9 @@ struct sink {
 struct method {
     const char *name;
     const char *help;
+    const char *kind_key;                     /**< that chooses its kind; NULL if it has only one */
+    bool has_default_kind;                    /**< the first */
+    struct method_kind (*kind)(size_t index); /**< without a name past the last */
     /** Refuses settings that cannot work on this data. */
     bool (*check)(const struct study *study, const struct model *model, struct error *error);
     /** Whether fits that differ along `axis` belong in one task. */
@@ -66,6 +74,13 @@ struct method {
     struct cost (*cost)(const struct task *task, int ranks);
     /** Collective. */
     void (*run)(const struct task *task, const struct group *group, struct sink sink);
+
+    /* For regression.h: */
+    /** Without their weights. `settings` holds the cell's numbers, and its points have d coordinates. */
+    struct features (*features)(const struct model *model, const struct kernel *settings, const struct source *source,
+                                size_t d);
+    /** For a method with randomness of its own: those weights, which the caller frees. */
+    double *(*weights)(const struct model *model, const struct kernel *settings, struct stream stream, size_t init);
 };
 
 /** Ends with NULL. */

@@ -38,7 +38,7 @@ double model_value(const struct model *model, size_t axis, const struct position
 }
 
 struct kernel model_kernel(const struct model *model, const struct position *position, double n) {
-    struct kernel kernel = {.type = model->kernel, .n = n, .d = model_value(model, AXIS_D, position)};
+    struct kernel kernel = {.type = model->kind.kernel, .n = n, .d = model_value(model, AXIS_D, position)};
     for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++)
         if (param_is_numeric(model->axes[axis].param))
             kernel.params[axis - AXIS_PARAMS] = setting_at(&model->axes[axis], position->at[axis], n, kernel.d);

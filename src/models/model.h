@@ -8,12 +8,21 @@
 
 enum { AXIS_D, AXIS_N, AXIS_NOISE, AXIS_RIDGE, AXIS_PARAMS, AXES_MAX = AXIS_PARAMS + PARAMS_MAX };
 
+/** One of a method's kinds, such as a kernel or an activation. */
+struct method_kind {
+    const char *name, *help;
+    const struct param *params;
+    const struct kernel_type *kernel; /**< if it is one */
+    size_t code;                      /**< for the method's own use */
+};
+
 /** Every parameter is an axis, most of them of one value. */
 struct model {
     char *name;
     struct place place;
     const struct method *method;
-    const struct kernel_type *kernel;
+    struct method_kind kind;
+    size_t init_draws;           /**< 0 if the method has no randomness of its own */
     const struct solver *solver; /**< NULL lets the planner choose */
     bool own_ridge;              /**< it replaces the grid's ridge axis */
     size_t axis_count;
@@ -38,7 +47,7 @@ size_t model_cell(const struct model *model, const struct position *position);
 /** The number that an axis takes in a cell; a formula is evaluated at the cell's n and d. */
 double model_value(const struct model *model, size_t axis, const struct position *position);
 
-/** The kernel of a cell, with its formulas evaluated at any n. */
+/** The kernel of a cell, with its formulas evaluated at any n. For other methods it has only the numbers. */
 struct kernel model_kernel(const struct model *model, const struct position *position, double n);
 
 /** Whether the kernel depends on n: in some cell, or in this one. */

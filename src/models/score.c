@@ -10,27 +10,30 @@
 /* The error estimate is this many standard deviations of the modelled rounding errors. */
 #define SAFETY 6.0
 
+/* Labels are off by up to so many times their measured rounding. */
+#define LABEL_SAFETY 3.0
+
 /* The clean labels' share of each figure, or that of noise 1. */
 struct part {
     double excess, train_mse;
     double label_square, residual_square;
-    double error; /* of excess */
+    double error, label_error; /* of excess: from solving, and from the labels' own rounding */
 };
 
 /* How the mean square of v, which has a value at each test point, answers to errors. Those of size p add p f(e) to v,
  * with e random like the probes' labels, and so 2p mean(v f(e)) to first order. Rounding in the sum that forms v adds
- * an independent error at each test point. Returns the variance of both for p = 1/2. Probe `own` is not independent of
+ * an independent error at each test point. Returns the deviation of both for p = 1/2. Probe `own` is not independent of
  * v, and is left out. */
 static double sensitivity(const double *v, const struct solution *solution, size_t own, size_t m) {
     if (!solution->probes)
         return 0;
-    double overlaps = 0;
-    for (size_t c = 0; c < PROBES; c++) {
-        const double overlap = c == own ? 0 : sum_products(v, solution->probes[c].prediction, m);
-        overlaps += overlap * overlap / (PROBES - (own < PROBES));
-    }
     const double *scales = solution->test_scales;
-    return (overlaps + (scales ? sum_weighted_squares(scales, v, m) : sum_squares(v, m))) / (double)m / (double)m;
+    double deviation = sqrt(scales ? sum_weighted_squares(scales, v, m) : sum_squares(v, m));
+    for (size_t c = 0; c < PROBES; c++)
+        if (c != own)
+            deviation =
+                hypot(deviation, sum_products(v, solution->probes[c].prediction, m) / sqrt(PROBES - (own < PROBES)));
+    return deviation / (double)m;
 }
 
 /* The mean square of what errors of size 1 add to a prediction. */
@@ -42,15 +45,19 @@ static double error_gain_of(const struct solution *solution, size_t m) {
 }
 
 static double square_error(double perturbation, double sensitivity, double error_gain) {
-    return SAFETY * perturbation * (2 * sqrt(sensitivity) + perturbation * error_gain);
+    return SAFETY * perturbation * (2 * sensitivity + perturbation * error_gain);
 }
 
 /* The most that errors of size `shortfall` change a mean square. */
 static double shortfall_error(double shortfall, double square) { return shortfall * (2 * sqrt(square) + shortfall); }
 
+static size_t noise_columns(const struct system *system, const struct solution *solution) {
+    return system->draws ? system->draws : smaller(PROBES, solution->width - 1);
+}
+
 static struct part score_noise(const struct system *system, const struct solution *solution, double error_gain,
                                double *gain) {
-    const size_t m = system->test->count, used = system->draws ? system->draws : smaller(PROBES, solution->width - 1);
+    const size_t m = system->test->count, used = noise_columns(system, solution);
     const struct column_solution *noise = solution->columns + 1;
     const double share = 1 / (double)used;
     struct part part = {.label_square = 1};
@@ -68,7 +75,8 @@ static struct part score_noise(const struct system *system, const struct solutio
         perturbation_square += share * noise[c].perturbation * noise[c].perturbation;
     }
     for (size_t c = 0; c < smaller(used, PROBES / 2); c++)
-        mean_sensitivity += sensitivity(noise[c].prediction, solution, c, m) / (double)smaller(used, PROBES / 2);
+        mean_sensitivity = hypot(mean_sensitivity, sensitivity(noise[c].prediction, solution, c, m) /
+                                                       sqrt((double)smaller(used, PROBES / 2)));
     part.excess = mean(gain, m);
     part.error += square_error(sqrt(perturbation_square), mean_sensitivity, error_gain);
     if (system->exact) {
@@ -76,18 +84,17 @@ static struct part score_noise(const struct system *system, const struct solutio
         memcpy(gain, solution->noise_gain, m * sizeof *gain);
         part.excess = mean(gain, m);
         part.train_mse = solution->train_gain;
-        if (solution->gain_error > 0)
-            part.error = solution->gain_error;
-        else if (!solution->probes && sampled > 0)
-            part.error *= part.excess / sampled;
-        else if (part.excess > sampled) /* the probes happened to miss the directions that matter */
+        if (!solution->probes && sampled > 0)
+            part.error *= solution->gain_error > 0 ? 0 : part.excess / sampled;
+        else if (part.excess > sampled && sampled > 0) /* the probes happened to miss the directions that matter */
             part.error *= pow(part.excess / sampled, 1.5);
+        part.error += solution->gain_error;
     }
     return part;
 }
 
 static struct part score_signal(const struct system *system, const struct solution *solution, double error_gain,
-                                double *residual) {
+                                double noise_gain, double *residual) {
     const size_t m = system->test->count;
     const struct column_solution *clean = solution->columns;
     for (size_t i = 0; i < m; i++)
@@ -100,35 +107,46 @@ static struct part score_signal(const struct system *system, const struct soluti
         .residual_square = clean->residual * clean->residual * label_square,
         .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain) +
                  shortfall_error(clean->shortfall, excess),
+        .label_error = system->label_rounding > 0
+                           ? shortfall_error(LABEL_SAFETY * system->label_rounding * sqrt(noise_gain), excess)
+                           : 0,
     };
+}
+
+/* At noise 0 that part does not count, even if it is infinite. */
+static double with_noise(double variance, double signal, double noise) {
+    return variance > 0 ? signal + variance * noise : signal;
 }
 
 /* The cross term of the two parts has mean zero over the noise, and is left out. */
 static void combine(const struct part *signal, const struct part *noise, double sigma, double tolerance,
                     struct record *record) {
-    const double variance = sigma * sigma;
-    const double excess = signal->excess + variance * noise->excess, error = signal->error + variance * noise->error;
-    const double train_mse = signal->train_mse + variance * noise->train_mse;
-    const double label_square = signal->label_square + variance;
-    if (!isfinite(excess + train_mse)) {
+    const double variance = sigma * sigma, label_square = signal->label_square + variance;
+    const double excess = with_noise(variance, signal->excess, noise->excess),
+                 train_mse = with_noise(variance, signal->train_mse, noise->train_mse);
+    const double solving = with_noise(variance, signal->error, noise->error), error = solving + signal->label_error;
+    if (!isfinite(excess + train_mse + solving)) {
         record->status = RECORD_NOT_FINITE;
         return;
     }
-    record->residual =
-        label_square > 0 ? sqrt((signal->residual_square + variance * noise->residual_square) / label_square) : 0;
+    record->residual = label_square > 0
+                           ? sqrt(with_noise(variance, signal->residual_square, noise->residual_square) / label_square)
+                           : 0;
     record->error_estimate = error == 0 ? 0 : error / excess;
-    if (!(error <= fmax(tolerance * excess, ERROR_FLOOR * label_square))) {
+    const double allowed = fmax(tolerance * excess, ERROR_FLOOR * label_square);
+    if (!(error <= allowed)) {
         record->status = RECORD_UNRESOLVED;
+        record->reason = solving <= allowed / 2 ? REASON_LABELS : REASON_NONE;
         return;
     }
     record->excess = excess;
     record->excess_clean = signal->excess;
-    record->variance_noise = variance * noise->excess;
+    record->variance_noise = with_noise(variance, 0, noise->excess);
     record->train_mse = train_mse;
 }
 
-void score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
-                    double seconds, struct sink sink) {
+bool score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
+                    double seconds, enum reason obstacle, struct sink sink) {
     const struct setting *levels = &task->model->axes[AXIS_NOISE];
     const size_t m = system->test->count;
     double *residual = allocate_doubles(2 * m, "residuals"), *gain = residual + m;
@@ -137,25 +155,33 @@ void score_solution(const struct task *task, size_t trial, const struct system *
     struct part signal = {0}, noise = {0};
     if (solution->status == RECORD_OK) {
         const double error_gain = error_gain_of(solution, m);
-        signal = score_signal(system, solution, error_gain, residual);
         noise = score_noise(system, solution, error_gain, gain);
+        signal = score_signal(system, solution, error_gain, noise.excess, residual);
     }
-    for (size_t i = 0; i < levels->count; i++) {
-        records[i] = record_missing;
-        records[i].seconds = seconds / (double)levels->count;
-        records[i].solver = (uint8_t)solution->solver;
-        records[i].iterations = solution->iterations;
-        records[i].precision = (uint8_t)solution->precision;
-        records[i].status = (uint8_t)solution->status;
+    bool final = true;
+    for (struct record *record = records; record < records + levels->count; record++) {
+        *record = record_missing;
+        record->seconds = seconds / (double)levels->count;
+        record->solver = (uint8_t)solution->solver;
+        record->iterations = solution->iterations;
+        record->precision = (uint8_t)solution->precision;
+        record->status =
+            (uint8_t)(solution->status == RECORD_OK && solution->singular ? RECORD_MIN_NORM : solution->status);
         if (solution->status == RECORD_OK)
-            combine(&signal, &noise, levels->values[i].number, task->study->tolerance, &records[i]);
-        if (record_has_figures(&records[i])) {
+            combine(&signal, &noise, levels->values[record - records].number, task->study->tolerance, record);
+        if (record_has_figures(record)) {
             outcome.mean_residual = residual;
             outcome.noise_gain = gain;
+            outcome.noise_columns = noise_columns(system, solution);
             outcome.columns = solution->columns;
+        } else if (record->status != RECORD_NOT_FINITE && !record->reason) {
+            record->reason = (uint8_t)obstacle;
+            final = obstacle != REASON_NONE;
         }
     }
-    sink.take(sink.context, &outcome);
+    if (final)
+        sink.take(sink.context, &outcome);
     free(records);
     free(residual);
+    return final;
 }

@@ -5,8 +5,9 @@
 
 #include "models/method.h"
 
-/** Passes the outcome to the sink, with `seconds` shared among its records. */
-void score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
-                    double seconds, struct sink sink);
+/** Passes the outcome to the sink, with `seconds` shared among its records. Returns false instead if a better solution
+ *  could give more figures, and there is no obstacle to one. */
+bool score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
+                    double seconds, enum reason obstacle, struct sink sink);
 
 #endif

@@ -8,33 +8,6 @@
 /* Below this n no iteration is quicker than a factorisation. */
 enum { ITERATED_N_MIN = 400 };
 
-void part_outline(struct part *part, const struct system *system, const struct fit *fits, size_t count) {
-    *part = (struct part){*system, *system->train};
-    part->system.train = &part->train;
-    part->system.fits = fits;
-    part->system.fit_count = count;
-    part->train.count = 0;
-    for (size_t i = 0; i < count; i++)
-        part->train.count = larger(part->train.count, fits[i].n);
-}
-
-static struct cost cost_of(const struct solver *solver, const struct system *system, const struct fit *fits,
-                           size_t count, int ranks) {
-    struct part part;
-    part_outline(&part, system, fits, count);
-    return solver->cost(&part.system, ranks);
-}
-
-/* Infinite if the group cannot bear it. */
-static double seconds_within(const struct system *system, struct cost cost) {
-    return cost.addressable && cost.bytes <= system->bytes ? cost.seconds : INFINITY;
-}
-
-static double seconds_of(const struct solver *solver, const struct system *system, const struct fit *fits, size_t count,
-                         int ranks) {
-    return seconds_within(system, cost_of(solver, system, fits, count, ranks));
-}
-
 /* What the fits of one ridge cost up to some n. */
 struct tally {
     double spent;  /* as they are allotted */
@@ -56,16 +29,16 @@ static void allot_alone(struct allotment *allotment, struct tally *tallies, stru
     const struct system *system = allotment->system;
     const int ranks = allotment->ranks;
     const struct fit twice[] = {system->fits[entry->index], system->fits[entry->index]};
-    const struct cost dense = cost_of(&solver_dense, system, twice, 1, ranks),
-                      iterative = cost_of(&solver_iterative, system, twice, 1, ranks);
+    const struct cost dense = stage_cost(STAGE_DENSE, system, twice, 1, ranks),
+                      iterative = stage_cost(STAGE_ITERATIVE, system, twice, 1, ranks);
     const struct tally before = tally_before(system, tallies, entry->index);
     const double factored = seconds_within(system, dense) + before.riding - before.spent,
                  iterated = seconds_within(system, iterative);
     if (iterated < factored || (isinf(factored) && iterative.bytes < dense.bytes))
-        allotment->solvers[entry->index] = &solver_iterative;
+        allotment->stages[entry->index] = STAGE_ITERATIVE;
     entry->seconds = fmin(fmin(factored, iterated), 1e100);
     tallies[entry->index].riding =
-        before.riding + cost_of(&solver_dense, system, twice, 2, ranks).seconds - dense.seconds;
+        before.riding + stage_cost(STAGE_DENSE, system, twice, 2, ranks).seconds - dense.seconds;
 }
 
 /* The fits of one n. A path costs what its smallest ridge does, so it takes the ridges from some threshold up. */
@@ -81,8 +54,8 @@ static void allot_level(struct allotment *allotment, struct tally *tallies, stru
     for (size_t first = 0, summed = 0; first < count && alone < best; first += 1 + first / 4) {
         while (summed < first)
             alone += entries[summed++].seconds;
-        const double seconds =
-            seconds_of(&solver_ridge_path, system, allotment->chosen + first, count - first, allotment->ranks);
+        const double seconds = seconds_within(
+            system, stage_cost(STAGE_RIDGE_PATH, system, allotment->chosen + first, count - first, allotment->ranks));
         if (alone + seconds < best) {
             best = alone + seconds;
             path = seconds / (double)(count - first);
@@ -93,7 +66,7 @@ static void allot_level(struct allotment *allotment, struct tally *tallies, stru
         const size_t index = entries[i].index;
         tallies[index].spent = tally_before(system, tallies, index).spent + (i < threshold ? entries[i].seconds : path);
         if (i >= threshold)
-            allotment->solvers[index] = &solver_ridge_path;
+            allotment->stages[index] = STAGE_RIDGE_PATH;
     }
 }
 
@@ -102,14 +75,14 @@ static int compare_entries(const void *a, const void *b) {
     return first->n != second->n ? COMPARE(first->n, second->n) : COMPARE(first->index, second->index);
 }
 
-/* From the smallest n up, starting from all dense. */
+/* From the smallest n up, among those that are dense so far. */
 static void allot_by_cost(struct allotment *allotment) {
     const struct system *system = allotment->system;
     struct entry *entries = allocate(system->fit_count, sizeof *entries);
     struct tally *tallies = allocate(system->fit_count, sizeof *tallies);
     size_t count = 0;
     for (size_t i = 0; i < system->fit_count; i++)
-        if (system->fits[i].n >= ITERATED_N_MIN)
+        if (system->fits[i].n >= ITERATED_N_MIN && allotment->stages[i] == STAGE_DENSE)
             entries[count++] = (struct entry){system->fits[i].n, i, 0};
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -118,78 +91,88 @@ static void allot_by_cost(struct allotment *allotment) {
         allot_level(allotment, tallies, entries + first, end - first);
     }
     for (size_t i = system->fit_count - 1; i > 0; i--)
-        if (allotment->solvers[i] == &solver_dense && system->fits[i - 1].ridge == system->fits[i].ridge)
-            allotment->solvers[i - 1] = &solver_dense;
+        if (allotment->stages[i] == STAGE_DENSE && allotment->stages[i - 1] < STAGE_DENSE &&
+            system->fits[i - 1].ridge == system->fits[i].ridge)
+            allotment->stages[i - 1] = STAGE_DENSE;
     free(tallies);
     free(entries);
 }
 
 void allotment_clear(struct allotment *allotment) {
-    free(allotment->solvers);
+    free(allotment->stages);
     free(allotment->chosen);
 }
 
-size_t allotment_choose(struct allotment *allotment, const struct solver *solver) {
+size_t allotment_choose(struct allotment *allotment, enum stage stage) {
     size_t count = 0;
     for (size_t i = 0; i < allotment->system->fit_count; i++)
-        if (allotment->solvers[i] == solver) {
+        if (allotment->stages[i] == stage) {
             allotment->chosen[count] = allotment->system->fits[i];
             allotment->chosen[count++].tag = i;
         }
     return count;
 }
 
-struct cost allotment_cost(struct allotment *allotment) {
+static void move_on(struct allotment *allotment, enum stage stage, size_t count) {
+    for (const struct fit *fit = allotment->chosen; fit < allotment->chosen + count; fit++)
+        if (fit->foreseen_bits > stage_bits(stage)) {
+            const struct succession next =
+                stage_after(stage, allotment->system, fit, allotment->choice, allotment->ranks);
+            allotment->stages[fit->tag] = next.obstacle ? stage : next.stage;
+        }
+}
+
+struct cost allotment_cost(struct allotment *allotment, bool foresee) {
     const struct system *system = allotment->system;
     struct cost total = {.addressable = true};
-    for (const struct solver *const *solver = solvers; *solver; solver++) {
-        const size_t count = allotment_choose(allotment, *solver);
+    for (enum stage stage = 0; stage < STAGE_DONE; stage++) {
+        const size_t count = allotment_choose(allotment, stage);
         if (count == 0)
             continue;
-        const struct cost cost = cost_of(*solver, system, allotment->chosen, count, allotment->ranks);
+        const struct cost cost = stage_cost(stage, system, allotment->chosen, count, allotment->ranks);
         total.seconds += cost.seconds;
         total.bytes = fmax(total.bytes, cost.bytes);
         total.addressable = total.addressable && cost.addressable;
+        for (size_t i = 0; i < count; i++)
+            total.solver = allotment->chosen[i].n == system->train->count ? cost.solver : total.solver;
+        if (foresee)
+            move_on(allotment, stage, count);
     }
-    for (size_t i = 0; i < system->fit_count; i++)
-        if (system->fits[i].n == system->train->count)
-            total.solver = allotment->solvers[i]->code;
     return total;
 }
 
-static void allot_all(struct allotment *allotment, const struct solver *solver) {
+/* Without a ridge, a kernel's matrix would be singular where its features' is not. */
+static bool takes_features(const struct allotment *allotment, const struct fit *fit) {
+    const struct system *system = allotment->system;
+    if (!system->kernel || !is_primal(system, fit))
+        return !system->kernel;
+    return fit->ridge == 0 || allotment->choice.forced ||
+           seconds_within(system, stage_cost(STAGE_FEATURES, system, fit, 1, allotment->ranks)) <
+               2 * stage_cost(STAGE_ITERATIVE, system, fit, 1, allotment->ranks).seconds;
+}
+
+static void allot_directly(struct allotment *allotment) {
+    const struct choice choice = allotment->choice;
+    const enum stage stage = choice.reached                        ? choice.reached
+                             : choice.forced == &solver_ridge_path ? STAGE_RIDGE_PATH
+                             : choice.forced == &solver_iterative  ? STAGE_ITERATIVE
+                             : choice.forced == &solver_extended   ? STAGE_PAIR
+                                                                   : STAGE_DENSE;
     for (size_t i = 0; i < allotment->system->fit_count; i++)
-        allotment->solvers[i] = solver;
+        allotment->stages[i] =
+            stage == STAGE_DENSE && takes_features(allotment, &allotment->system->fits[i]) ? STAGE_FEATURES : stage;
 }
 
 struct allotment allot(const struct system *system, struct choice choice, int ranks) {
-    struct allotment allotment = {system, choice, ranks, allocate(system->fit_count, sizeof(const struct solver *)),
+    struct allotment allotment = {system, choice, ranks, allocate(system->fit_count, sizeof(enum stage)),
                                   .chosen = allocate(system->fit_count, sizeof(struct fit))};
-    allot_all(&allotment, choice.forced ? choice.forced : &solver_dense);
-    if (choice.forced || system->train->count < ITERATED_N_MIN)
+    allot_directly(&allotment);
+    if (choice.forced || choice.reached || system->train->count < ITERATED_N_MIN)
         return allotment;
-    allot_by_cost(&allotment);
     /* Ridges that are all factored share their kernel values, which no single fit shows. */
-    if (seconds_within(system, solver_dense.cost(system, ranks)) < allotment_cost(&allotment).seconds)
-        allot_all(&allotment, &solver_dense);
+    const double direct = seconds_within(system, allotment_cost(&allotment, false));
+    allot_by_cost(&allotment);
+    if (direct < allotment_cost(&allotment, false).seconds)
+        allot_directly(&allotment);
     return allotment;
-}
-
-const struct solver *allotment_successor(const struct allotment *allotment, const struct solver *solver,
-                                         const struct fit *fit, double *seconds) {
-    const struct system *system = allotment->system;
-    const int ranks = allotment->ranks, widest = allotment->choice.widest;
-    *seconds = INFINITY;
-    if (allotment->choice.forced)
-        return NULL;
-    const double here = seconds_of(&solver_dense, system, fit, 1, ranks);
-    const double dense = isinf(here) ? seconds_of(&solver_dense, system, fit, 1, widest) * widest / ranks : here;
-    const double iterative =
-        solver == &solver_ridge_path ? seconds_of(&solver_iterative, system, fit, 1, ranks) : INFINITY;
-    *seconds = fmin(dense, iterative);
-    return isinf(*seconds) ? NULL : iterative < dense ? &solver_iterative : &solver_dense;
-}
-
-bool allotment_holds_dense(const struct allotment *allotment, const struct fit *fit) {
-    return isfinite(seconds_of(&solver_dense, allotment->system, fit, 1, allotment->ranks));
 }

@@ -1,4 +1,4 @@
-/* How far a direct solve in double precision can be trusted. */
+/* The evidence on the dense solver's solutions. */
 #ifndef TEMPERED_SOLVE_AUDIT_H
 #define TEMPERED_SOLVE_AUDIT_H
 
@@ -13,7 +13,7 @@ struct audit {
     const double *labels;
     size_t width, probes;
     double *lengths; /**< sqrt k(x, x) for each training point */
-    /* Only where those are uneven: */
+    /* Only where those, or the noise, are uneven: */
     double *own_labels, *test_lengths;
 };
 

@@ -1,14 +1,15 @@
 #include "solve/choice.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "solve/allotment.h"
 
 struct cost choice_cost(const struct system *system, struct choice choice, int ranks) {
     struct allotment allotment = allot(system, choice, ranks);
-    const struct cost cost = allotment_cost(&allotment);
+    const struct cost cost = allotment_cost(&allotment, true);
     allotment_clear(&allotment);
     return cost;
 }
@@ -16,62 +17,67 @@ struct cost choice_cost(const struct system *system, struct choice choice, int r
 struct turn {
     struct allotment allotment;
     const struct group *group;
-    struct receiver receiver;
+    struct client client;
+    double *seconds; /* for each fit */
+    double since;
 };
 
-static struct solution as_asked(const struct allotment *allotment, const struct solution *solution) {
-    struct solution asked = *solution;
-    asked.fit = &allotment->system->fits[solution->fit->tag];
-    return asked;
+static struct succession successor(const struct allotment *allotment, size_t index) {
+    return stage_after(allotment->stages[index], allotment->system, &allotment->system->fits[index], allotment->choice,
+                       allotment->ranks);
 }
 
+/* Returns the fit's next stage on this group. */
+static enum stage settle(const struct turn *turn, struct solution solution) {
+    const struct client *client = &turn->client;
+    const size_t index = solution.fit->tag;
+    solution.fit = &turn->allotment.system->fits[index];
+    if (client->take(client->context, &solution, turn->seconds[index], REASON_NONE))
+        return STAGE_DONE;
+    const struct succession next = successor(&turn->allotment, index);
+    if (next.obstacle)
+        client->take(client->context, &solution, turn->seconds[index], next.obstacle);
+    else if (!next.here)
+        client->hand_back(client->context, solution.fit, next.stage);
+    return next.obstacle || !next.here ? STAGE_DONE : next.stage;
+}
+
+/* The time since the last solutions is shared among these in proportion to n^3. */
 static void take(void *context, const struct solution *solutions, size_t count) {
-    const struct turn *turn = context;
-    struct solution *asked = allocate(count, sizeof *asked);
-    for (size_t s = 0; s < count; s++)
-        asked[s] = as_asked(&turn->allotment, &solutions[s]);
-    turn->receiver.take(turn->receiver.context, asked, count);
-    free(asked);
-}
-
-static void pass(void *context, const struct solution *failure) {
     struct turn *turn = context;
-    struct allotment *allotment = &turn->allotment;
-    const struct solver **solver = &allotment->solvers[failure->fit->tag];
-    const struct solution asked = as_asked(allotment, failure);
-    double seconds = 0;
-    *solver = allotment_successor(allotment, *solver, asked.fit, &seconds);
-    if (!*solver && turn->group->rank == 0)
-        take(turn, failure, 1);
-    if (*solver == &solver_dense && !allotment_holds_dense(allotment, asked.fit)) {
-        *solver = NULL;
-        turn->receiver.pass(turn->receiver.context, &asked);
+    const double now = clock_seconds(), seconds = (now - turn->since) * turn->group->size;
+    double total = 0;
+    for (size_t s = 0; s < count; s++)
+        total += pow((double)solutions[s].fit->n, 3);
+    for (size_t s = 0; s < count; s++) {
+        const struct fit *fit = solutions[s].fit;
+        turn->seconds[fit->tag] += seconds * pow((double)fit->n, 3) / total;
+        turn->allotment.stages[fit->tag] = settle(turn, solutions[s]);
     }
+    turn->since = now;
+    turn->client.rest(turn->client.context);
 }
 
-static void run_solver(struct turn *turn, const struct solver *solver, size_t count) {
+static void run_stage(struct turn *turn, enum stage stage, size_t count) {
     const struct allotment *allotment = &turn->allotment;
-    const struct system *system = allotment->system;
-    for (size_t i = 0; solver != &solver_dense && i < count; i++)
-        allotment_successor(allotment, solver, &allotment->chosen[i], &allotment->chosen[i].rival);
-    struct part part;
-    part_outline(&part, system, allotment->chosen, count);
-    const size_t n = part.train.count;
-    double *labels = n < system->train->count ? allocate_doubles(n * system->width, "labels") : NULL;
-    for (size_t c = 0; labels && c < system->width; c++)
-        memcpy(labels + c * n, system->labels + c * system->train->count, n * sizeof *labels);
-    part.system.labels = labels ? labels : system->labels;
-    solver->solve(&part.system, turn->group, (struct receiver){take, pass, turn, turn->receiver.watcher});
-    free(labels);
+    for (struct fit *fit = allotment->chosen; stage != STAGE_DENSE && fit < allotment->chosen + count; fit++)
+        fit->rival = successor(allotment, fit->tag).seconds;
+    struct subsystem part;
+    subsystem_start(&part, allotment->system, allotment->chosen, count);
+    part.system.bits = stage_bits(stage);
+    stage_solver(stage)->solve(&part.system, turn->group, (struct receiver){take, turn, turn->client.watcher});
+    subsystem_clear(&part);
+    group_share(turn->group, allotment->stages, allotment->system->fit_count * sizeof *allotment->stages);
 }
 
-void choice_solve(const struct system *system, struct choice choice, const struct group *group,
-                  struct receiver receiver) {
-    struct turn turn = {allot(system, choice, group->size), group, receiver};
-    for (const struct solver *const *solver = solvers; *solver; solver++) {
-        const size_t count = allotment_choose(&turn.allotment, *solver);
+void choice_solve(const struct system *system, struct choice choice, const struct group *group, struct client client) {
+    struct turn turn = {allot(system, choice, group->size), group, client, allocate(system->fit_count, sizeof(double)),
+                        clock_seconds()};
+    for (enum stage stage = 0; stage < STAGE_DONE; stage++) {
+        const size_t count = allotment_choose(&turn.allotment, stage);
         if (count > 0)
-            run_solver(&turn, *solver, count);
+            run_stage(&turn, stage, count);
     }
+    free(turn.seconds);
     allotment_clear(&turn.allotment);
 }

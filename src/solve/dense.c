@@ -98,7 +98,8 @@ static void integrate_noise(struct dense *dense, size_t first) {
         count++;
     if (count == 0)
         return;
-    exact_noise_gains(dense->factor, dense->gram, dense->train, dense->test, dense->solutions + first, count);
+    exact_noise_gains(dense->factor, dense->gram, dense->train, dense->test, dense->system->noise_scales,
+                      dense->solutions + first, count);
     exact_train_gains(dense->factor, dense->solutions + first, count);
 }
 

@@ -12,8 +12,17 @@ static struct matrix *panel_new(const struct matrix *factor, size_t n) {
     return matrix_new(factor->group, n, exact_noise_panel(factor->group->size), factor->block);
 }
 
+/* This rank's part of it. Scales the column. */
+static double column_square(struct matrix *panel, size_t column, size_t n, const double *scales) {
+    double *values = panel->values + column * panel->stride;
+    const size_t count = matrix_rows_before(panel, n);
+    for (size_t i = 0; scales && i < count; i++)
+        values[i] *= scales[matrix_row(panel, i)];
+    return sum_squares(values, count);
+}
+
 void exact_noise_gains(const struct matrix *factor, struct gram *gram, const struct cloud *train,
-                       const struct cloud *test, struct solution *solutions, size_t count) {
+                       const struct cloud *test, const double *scales, struct solution *solutions, size_t count) {
     const size_t largest = solutions[count - 1].fit->n;
     struct matrix *forward = panel_new(factor, largest), *back = panel_new(factor, largest);
     for (size_t first = 0; first < test->count; first += forward->columns) {
@@ -25,8 +34,7 @@ void exact_noise_gains(const struct matrix *factor, struct gram *gram, const str
             matrix_copy(back, forward, n, false);
             matrix_solve(factor, n, true, back, width);
             for (size_t j = 0; j < matrix_columns_before(back, width); j++)
-                solutions[s].noise_gain[first + matrix_column(back, j)] =
-                    sum_squares(back->values + j * back->stride, matrix_rows_before(back, n));
+                solutions[s].noise_gain[first + matrix_column(back, j)] = column_square(back, j, n, scales);
         }
     }
     for (size_t s = 0; s < count; s++)

@@ -9,9 +9,10 @@
 /** The columns that are solved for at a time. */
 size_t exact_noise_panel(int ranks);
 
-/** Sets each noise_gain[i], which must start at 0, to |inv(A) k(X, test point i)|^2. */
+/** Sets each noise_gain[i], which must start at 0, to |inv(A) k(X, test point i)|^2, with its rows times `scales`
+ * unless they are NULL. */
 void exact_noise_gains(const struct matrix *factor, struct gram *gram, const struct cloud *train,
-                       const struct cloud *test, struct solution *solutions, size_t count);
+                       const struct cloud *test, const double *scales, struct solution *solutions, size_t count);
 
 /** Sets each train_gain to ridge^2 trace(inv(A)^2) / n. */
 void exact_train_gains(const struct matrix *factor, struct solution *solutions, size_t count);

@@ -5,7 +5,7 @@
 #include "base/group.h"
 #include "base/record.h"
 #include "data/data.h"
-#include "kernels/kernel.h"
+#include "solve/features.h"
 
 /** The labels have at least so many columns of noise. An error estimate may take them all. */
 enum { PROBES = 8 };
@@ -13,21 +13,27 @@ enum { PROBES = 8 };
 /** An excess risk need not be known better than this share of the labels' mean square. */
 #define ERROR_FLOOR 1e-12
 
-/** Kernel regression on the first n training points. `tag` is the caller's. */
+/** Regression on the first n training points. `tag` is the caller's. */
 struct fit {
     size_t n;
     double ridge;
     size_t tag;
-    double rival; /**< the seconds that another solver would take, past which this one should give up */
+    double rival;         /**< the seconds that another solver would take, past which this one should give up */
+    double foreseen_bits; /**< that the planner expects it to need, or 0 */
 };
 
 /** A cost estimate needs only the sizes, not the arrays. */
 struct system {
-    const struct kernel *kernel;
+    const struct kernel *kernel; /**< NULL for the product of the features */
+    struct features features;
+    const struct source *source;
     const struct sample *train, *test;
     /** train->count x width, by columns: the clean labels, and then standard normal noise. */
     const double *labels;
     size_t width;
+    /** The size of each row's noise, where rows stand for the means of several; otherwise NULL. Then the ridge is 0. */
+    const double *noise_scales;
+    double label_rounding;  /**< the error of a clean label */
     size_t draws;           /**< the columns of noise whose predictions are wanted */
     bool exact;             /**< also integrate over all such noise */
     const struct fit *fits; /**< by ascending ridge, and then n; the largest n is train->count */
@@ -35,7 +41,18 @@ struct system {
     double tolerance;
     double dimension; /**< a guess at that of the set on which the points lie */
     double bytes;     /**< that a rank may use */
+    int bits;         /**< the precision that solver_extended works in */
 };
+
+/** Whether the features are what is fitted, and not only a basis for the same functions. */
+static inline bool has_own_features(const struct system *system) {
+    return !system->kernel || system->kernel->type->linear;
+}
+
+/** Whether the fit is one of least squares, on fewer features than points. */
+static inline bool is_primal(const struct system *system, const struct fit *fit) {
+    return (double)fit->n > system->features.count && (fit->ridge == 0 || has_own_features(system));
+}
 
 /** How many fits from `first` on share its ridge. */
 size_t ridge_run(const struct system *system, size_t first);
@@ -61,7 +78,8 @@ struct solution {
     double iterations; /**< NaN for a direct solver */
     /** RECORD_OK promises that the columns describe their errors; otherwise nothing below is set. */
     enum record_status status;
-    size_t width; /**< more than system->draws */
+    bool singular; /**< exactly, so that this is the limit as the ridge tends to 0 */
+    size_t width;  /**< more than system->draws */
     struct column_solution *columns;
     /** PROBES columns, for labels that are random like the errors: the system's own, or those rescaled row by row.
      *  NULL if no column has a perturbation. */
@@ -70,7 +88,7 @@ struct solution {
     const double *test_scales;
     /* With system->exact, for label noise of variance 1: */
     double *noise_gain; /**< the prediction's variance at each test point */
-    double gain_error;  /**< of its mean, or 0 if the columns' errors describe it */
+    double gain_error;  /**< of its mean: beside what any probes show, and 0 if the columns describe it */
     double train_gain;  /**< the expected train_mse */
 };
 
@@ -90,10 +108,8 @@ struct watcher {
 };
 
 struct receiver {
-    /** Gets solutions on the group's leader. Long work may follow each call. */
+    /** Gets solutions, failed ones too, on the group's leader. Long work may follow each call. */
     void (*take)(void *context, const struct solution *solutions, size_t count);
-    /** Gets, on every rank, a fit that is given up and may suit another solver. */
-    void (*pass)(void *context, const struct solution *failure);
     void *context;
     struct watcher watcher;
 };
@@ -112,9 +128,21 @@ struct solver {
     void (*solve)(const struct system *system, const struct group *group, struct receiver receiver);
 };
 
-extern const struct solver solver_dense, solver_ridge_path, solver_iterative;
+extern const struct solver solver_dense, solver_ridge_path, solver_iterative, solver_extended;
 
-/** In the order in which they run, as each may pass fits on to later ones. Ends with NULL. */
+/** In the order of their stages. Ends with NULL. */
 extern const struct solver *const solvers[];
+
+/** Some of a system's fits, on as many points as they need. It points into itself. */
+struct subsystem {
+    struct system system;
+    struct sample train;
+    double *own_labels;
+};
+
+/** Without labels, for a cost; and with them, until subsystem_clear. */
+void subsystem_outline(struct subsystem *part, const struct system *system, const struct fit *fits, size_t count);
+void subsystem_start(struct subsystem *part, const struct system *system, const struct fit *fits, size_t count);
+void subsystem_clear(struct subsystem *part);
 
 #endif

@@ -139,6 +139,7 @@ void journal_add(struct journal *journal, const struct outcome *outcome) {
         journal->oldest = clock_seconds();
     add_points(journal, model, row, POINTS_MEAN_RESIDUAL, outcome->mean_residual);
     add_points(journal, model, row, POINTS_NOISE_GAIN, outcome->noise_gain);
+    add_points(journal, model, row, POINTS_INIT_SPREAD, outcome->init_spread);
     memcpy(queue_push(records, model, row, store_run_axis(journal->store, model)), outcome->records,
            records->item_size);
     if (records->count * records->item_size >= QUEUE_BYTES_MAX)

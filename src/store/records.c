@@ -13,6 +13,8 @@ const struct field record_fields[FIELD_COUNT] = {
     FIELD(excess, "excess risk", NULL),
     FIELD(excess_clean, "excess risk of the prediction averaged over label noise", NULL),
     FIELD(variance_noise, "variance of the prediction over label noise", NULL),
+    {"variance_init", "variance of the prediction over the method's own randomness",
+     offsetof(struct record, variance_init), NULL, 3},
     FIELD(train_mse, "mean squared error against the noisy training labels", NULL),
     FIELD(residual, "relative residual of the linear system", NULL),
     FIELD(error_estimate, "relative numerical error of excess", NULL),
@@ -20,6 +22,7 @@ const struct field record_fields[FIELD_COUNT] = {
     {"iterations", "iterations of the solver", offsetof(struct record, iterations), NULL, 2},
     FIELD(solver, "solver", solver_names),
     FIELD(precision, "working precision", precision_names),
+    {"reason", "why a figure is absent", offsetof(struct record, reason), reason_names, 3},
     FIELD(status, "status", status_names),
 };
 

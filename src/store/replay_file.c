@@ -5,6 +5,7 @@
 
 #include "base/hdf.h"
 #include "base/memory.h"
+#include "store/store.h"
 
 #define FORMAT_NAME "tempered replay"
 
@@ -68,12 +69,26 @@ static bool put_predictions(hid_t file, const struct study *study, const struct 
     return ok;
 }
 
+static bool put_weights(hid_t file, const struct study *study, const struct position *position,
+                        const struct outcome *outcome) {
+    const struct model *model = outcome->model;
+    if (!model->method->weights)
+        return true;
+    const struct kernel settings = model_kernel(model, position, model_value(model, AXIS_N, position));
+    const size_t d = (size_t)settings.d,
+                 count = (size_t)model->method->features(model, &settings, study->data.source, d).count;
+    double *weights =
+        model->method->weights(model, &settings, (struct stream){study->data.seed, PURPOSE_INIT, d, outcome->trial}, 0);
+    const bool ok = put(file, "weights", count, d + 1, weights);
+    free(weights);
+    return ok;
+}
+
 static bool put_settings(hid_t file, const struct position *position, const struct outcome *outcome,
                          const struct record *record) {
     const struct model *model = outcome->model;
     bool ok = hdf_put_text(file, "format", FORMAT_NAME) && hdf_put_text(file, "model", model->name) &&
-              hdf_put_text(file, "kernel", model->kernel->name) &&
-              hdf_put_text(file, "status", status_names[record->status]) &&
+              store_put_method(file, model) && hdf_put_text(file, "status", status_names[record->status]) &&
               hdf_put(file, "trial", H5T_NATIVE_UINT64, 0, &(uint64_t){outcome->trial});
     for (size_t axis = 0; ok && axis < model->axis_count; axis++) {
         const struct setting *setting = &model->axes[axis];
@@ -93,6 +108,7 @@ bool replay_file_write(const struct output *output, const struct study *study, c
     const hid_t file = hdf_create(output->temporary);
     const bool ok = put_settings(file, position, outcome, record) &&
                     put_training(file, study, d, n, outcome->trial, sigma) && put_test(file, study, d, n) &&
+                    put_weights(file, study, position, outcome) &&
                     (!record_has_figures(record) || put_predictions(file, study, outcome, sigma));
     return H5Fclose(file) >= 0 && ok ? output_publish(output, error) : output_failed(output, error);
 }

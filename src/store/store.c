@@ -26,6 +26,8 @@ static const struct field point_fields[POINT_KINDS] = {
                               .meaning = "prediction averaged over label noise, minus the clean label"},
     [POINTS_NOISE_GAIN] = {.name = "noise_gain",
                            .meaning = "variance of the prediction under label noise of variance 1"},
+    [POINTS_INIT_SPREAD] = {.name = "init_spread",
+                            .meaning = "mean squared deviation of the clean prediction among init_draws"},
 };
 
 static const struct field checksum_field = {.name = "checksum", .meaning = "of the record; 0 until it is complete"};
@@ -38,7 +40,9 @@ static const struct field summary_fields[] = {
 };
 
 static bool keeps_points(const struct job *job, const struct model *model, enum point_kind kind) {
-    return kind == POINTS_MEAN_RESIDUAL ? job->study.data.summary.has_signal : model_has_noise(model);
+    if (kind == POINTS_NOISE_GAIN)
+        return model_has_noise(model);
+    return job->study.data.summary.has_signal && (kind == POINTS_MEAN_RESIDUAL || model->init_draws > 1);
 }
 
 double store_bytes(const struct job *job) {
@@ -47,7 +51,9 @@ double store_bytes(const struct job *job) {
     for (size_t f = 0; f < FIELD_COUNT; f++)
         record += (double)field_size(&record_fields[f]);
     for (const struct model *model = job->models; model < job->models + job->model_count; model++) {
-        const int kinds = keeps_points(job, model, POINTS_MEAN_RESIDUAL) + keeps_points(job, model, POINTS_NOISE_GAIN);
+        int kinds = 0;
+        for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
+            kinds += keeps_points(job, model, kind);
         bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * m * kinds * sizeof(float));
         const struct shape shape = shape_of_records(job, model);
         if (shape.chunk[0])
@@ -101,6 +107,12 @@ static bool bind_shelf(struct shelf *shelf, hid_t group, const struct job *job, 
     return ok;
 }
 
+bool store_put_method(hid_t object, const struct model *model) {
+    const struct method *method = model->method;
+    return hdf_put_text(object, "method", method->name) &&
+           (!method->kind_key || hdf_put_text(object, method->kind_key, model->kind.name));
+}
+
 static bool bind_models(struct store *store, const struct job *job, bool create) {
     store->job = job;
     store->shelves = allocate(job->model_count, sizeof *store->shelves);
@@ -110,8 +122,7 @@ static bool bind_models(struct store *store, const struct job *job, bool create)
         const hid_t group = create ? H5Gcreate2(store->file, model->name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)
                                    : H5Gopen2(store->file, model->name, H5P_DEFAULT);
         if (create)
-            ok = hdf_put_text(group, "method", model->method->name) &&
-                 hdf_put_text(group, "kernel", model->kernel->name) && scales_write(group, job, model);
+            ok = store_put_method(group, model) && scales_write(group, job, model);
         ok = ok && bind_shelf(&store->shelves[i], group, job, model, store->format, create);
         hdf_close(group);
     }

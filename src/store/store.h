@@ -7,8 +7,8 @@
 #include "job/job.h"
 #include "store/array.h"
 
-enum { STORE_FORMAT = 2, FIELD_COUNT = 11 };
-enum point_kind { POINTS_MEAN_RESIDUAL, POINTS_NOISE_GAIN, POINT_KINDS };
+enum { STORE_FORMAT = 3, FIELD_COUNT = 13 };
+enum point_kind { POINTS_MEAN_RESIDUAL, POINTS_NOISE_GAIN, POINTS_INIT_SPREAD, POINT_KINDS };
 
 struct shelf {
     struct array fields[FIELD_COUNT], checksum, points[POINT_KINDS];
@@ -35,6 +35,9 @@ struct store *store_open_shared(const char *path, const struct job *job, MPI_Com
 
 /** Collective if the store is shared. Accepts NULL. Returns false if the file could not be completed. */
 bool store_close(struct store *store);
+
+/** Attributes that name a model's method and its kind. */
+bool store_put_method(hid_t object, const struct model *model);
 
 /** The size of the job's file. */
 double store_bytes(const struct job *job);

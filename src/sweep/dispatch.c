@@ -50,7 +50,7 @@ static void hand_out(struct dispatcher *dispatcher, const struct batch *batch) {
                             (size_t)batch->ranks,
                             batch->cost.seconds,
                             task->offer,
-                            task->handed_back};
+                            task->reached};
     memcpy(order->items, task->fits, task->fit_count * sizeof *task->fits);
     int *members = order_members(order);
     for (int rank = 0, taken = 0; taken < batch->ranks; rank++)
@@ -80,17 +80,19 @@ static void queue_returned(struct dispatcher *dispatcher, struct assignment *fro
     from->returned = NULL;
 }
 
-/* The fits of one trial that come back make one batch, whose list of them follows it in memory. */
-static void add_returned(struct dispatcher *dispatcher, struct assignment *from, size_t fit, size_t trial) {
-    if (from->returned && from->returned->task.first_trial != trial)
+/* The fits of one trial that come back at one stage make one batch, whose list of them follows it in memory. */
+static void add_returned(struct dispatcher *dispatcher, struct assignment *from, const struct news *news) {
+    if (from->returned &&
+        (from->returned->task.first_trial != news->trial || from->returned->task.reached != news->stage))
         queue_returned(dispatcher, from);
     if (!from->returned) {
         const struct task *task = &from->batch->task;
-        from->returned = allocate(1, sizeof(struct batch) + task->fit_count * sizeof fit);
+        from->returned = allocate(1, sizeof(struct batch) + task->fit_count * sizeof news->fit);
         from->returned->task =
-            (struct task){task->study, task->model, trial, 1, (size_t *)(from->returned + 1), 0, task->offer, true};
+            (struct task){task->study, task->model, news->trial,           1, (size_t *)(from->returned + 1),
+                          0,           task->offer, .reached = news->stage};
     }
-    ((size_t *)(from->returned + 1))[from->returned->task.fit_count++] = fit;
+    ((size_t *)(from->returned + 1))[from->returned->task.fit_count++] = news->fit;
 }
 
 /* Ranks wait for a batch that came back, lest narrow ones starve it. */
@@ -123,7 +125,7 @@ static void hear(struct dispatcher *dispatcher, int leader) {
     struct assignment *from = &dispatcher->led[leader];
     from->headway = news.headway;
     if (news.kind == NEWS_HANDED_BACK)
-        add_returned(dispatcher, from, news.fit, news.trial);
+        add_returned(dispatcher, from, &news);
     if (news.kind == NEWS_DONE)
         take_back(dispatcher, from);
 }

@@ -15,7 +15,7 @@ struct order {
     size_t model, first_trial, trials, fit_count, member_count;
     double trial_seconds;
     struct offer offer;
-    bool handed_back;
+    enum stage reached;
     size_t items[]; /**< the fits, then the members as ints */
 };
 
@@ -29,7 +29,8 @@ static inline int *order_members(struct order *order) { return (int *)(order->it
 struct news {
     enum { NEWS_DONE, NEWS_HEADWAY, NEWS_HANDED_BACK } kind;
     struct headway headway;
-    size_t fit, trial; /**< that is handed back */
+    size_t fit, trial; /**< that is handed back, */
+    enum stage stage;  /**< and how far it came */
 };
 
 /** Whether a message is waiting. If not, sleeps for a small part of the time `waited` so far, since MPI's own

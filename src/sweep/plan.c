@@ -15,6 +15,7 @@ struct partition {
     struct plan *plan;
     const struct resume *resume;
     int group_size;
+    struct theory *theory;
     size_t *offsets, offset_count; /* from a task's first fit to each of its fits */
     size_t *missing;
 };
@@ -43,11 +44,21 @@ static void widen_for_memory(const struct machine *machine, struct batch *batch)
     }
 }
 
+static void *add_list(struct plan *plan, size_t count, size_t size) {
+    plan->lists = reserve(plan->lists, &plan->list_capacity, plan->list_count + 1, sizeof *plan->lists);
+    return plan->lists[plan->list_count++] = allocate(count, size);
+}
+
 static bool add_task(struct partition *partition, struct task task, struct error *error) {
     struct plan *plan = partition->plan;
-    size_t *fits = memcpy(allocate(task.fit_count, sizeof *fits), task.fits, task.fit_count * sizeof *fits);
-    plan->lists = reserve(plan->lists, &plan->list_capacity, plan->list_count + 1, sizeof fits);
-    task.fits = plan->lists[plan->list_count++] = fits;
+    task.fits =
+        memcpy(add_list(plan, task.fit_count, sizeof *task.fits), task.fits, task.fit_count * sizeof *task.fits);
+    double *bits = add_list(plan, task.fit_count, sizeof *bits);
+    for (size_t i = 0; i < task.fit_count; i++) {
+        const struct position position = model_position(task.model, model_cell_of(task.model, task.fits[i], 0));
+        bits[i] = theory_bits(partition->theory, &position);
+    }
+    task.foreseen_bits = bits;
     int ranks = partition->group_size ? partition->group_size : 1;
     if (!machine_least_ranks(&plan->machine, &task, &ranks, error))
         return false;
@@ -117,11 +128,13 @@ static bool add_model(struct partition *partition, const struct study *study, co
     size_t count = 0, *bases = fits_along(model, separate, &count);
     partition->offsets = fits_along(model, shared, &partition->offset_count);
     partition->missing = allocate(partition->offset_count, sizeof *partition->missing);
+    partition->theory = theory_new(study, model, NULL, 0);
     bool ok = true;
     while (ok && count > 0) /* the largest first, so that a lack of memory is told in full */
         ok = add_family(
             partition, (struct task){.study = study, .model = model, .offer = machine_offer(&partition->plan->machine)},
             bases[--count], error);
+    theory_free(partition->theory);
     free(partition->missing);
     free(partition->offsets);
     free(bases);

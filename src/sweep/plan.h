@@ -20,7 +20,7 @@ struct plan {
     size_t tasks;          /**< the batches' trials */
     double seconds;        /**< until the last batch ends */
     size_t list_count, list_capacity;
-    size_t **lists; /**< owns the tasks' fits */
+    void **lists; /**< owns the tasks' arrays */
 };
 
 /** `resume` may be NULL for a new file. `group_size` 0 lets the cost model choose. NULL if a task cannot fit. */

@@ -38,8 +38,8 @@ static void tell_root(const struct worker *worker, struct news news) {
     MPI_Send(&news, sizeof news, MPI_BYTE, ROOT, TAG_NEWS, worker->control);
 }
 
-static void hand_back(void *context, size_t fit, size_t trial) {
-    tell_root(context, (struct news){NEWS_HANDED_BACK, .fit = fit, .trial = trial});
+static void hand_back(void *context, size_t fit, size_t trial, enum stage stage) {
+    tell_root(context, (struct news){NEWS_HANDED_BACK, .fit = fit, .trial = trial, .stage = stage});
 }
 
 static void see_headway(void *context, const struct headway *headway) {
@@ -78,7 +78,7 @@ static void carry_out(struct worker *worker, struct order *order) {
     const struct task task = {&worker->job->study, &worker->job->models[order->model],
                               order->first_trial,  order->trials,
                               order->items,        order->fit_count,
-                              order->offer,        order->handed_back};
+                              order->offer,        .reached = order->reached};
     worker->model = task.model;
     worker->told = clock_seconds();
     worker->trial_seconds = order->trial_seconds;

@@ -27,6 +27,10 @@ struct basis {
     bool has_decay;
 };
 
+struct basis *basis_unknown(void) {
+    return allocate(1, sizeof(struct basis));
+}
+
 struct basis *basis_on_sphere(const struct kernel *kernel, const struct profile energies[VERSIONS], double reach) {
     struct basis *basis = allocate(1, sizeof *basis);
     *basis = (struct basis){.kernel = *kernel, .sphere = sphere_new(kernel, energies, reach), .energies = energies};

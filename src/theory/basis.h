@@ -7,6 +7,9 @@
 
 struct basis;
 
+/** For a method without a kernel. It predicts nothing. */
+struct basis *basis_unknown(void);
+
 /** `reach` is the largest n that will be asked for. All three borrow their arguments, but for `values`. */
 struct basis *basis_on_sphere(const struct kernel *kernel, const struct profile energies[VERSIONS], double reach);
 struct basis *basis_of_features(const struct data *data, double reach);

@@ -17,6 +17,13 @@ enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2
 #define FAR_N 1e12
 #define NEARER_N 1e10
 
+/* Double precision is taken to be enough past this ridge, and for kernels that are rougher than this. */
+#define AMPLE_RIDGE 1e-8
+#define ROUGH_CUSP 3
+
+/* What a fit needs beyond the spread of its eigenvalues, as measured at the default tolerance. */
+#define BITS_MARGIN 10.0
+
 struct fit_memo {
     size_t d, n; /* positions + 1 that the members below are for */
     struct prediction prediction;
@@ -44,7 +51,7 @@ struct theory {
 static size_t quick_rows(const struct model *model) {
     const size_t kernels = model_kernels(model);
     const double rows = QUICK_ROWS * cbrt(fmin(1, QUICK_KERNELS / (double)kernels));
-    return kernels > MOST_KERNELS ? 0 : larger((size_t)rows / 50 * 50, FEWEST_ROWS);
+    return kernels > MOST_KERNELS || !model->kind.kernel ? 0 : larger((size_t)rows / 50 * 50, FEWEST_ROWS);
 }
 
 struct theory *theory_new(const struct study *study, const struct model *model, const struct estimates *estimates,
@@ -116,6 +123,8 @@ static double *decompose(struct theory *theory, const struct position *position,
 static struct basis *basis_new(struct theory *theory, const struct position *position, const struct kernel *kernel,
                                double reach) {
     const struct data *data = &theory->study->data;
+    if (!kernel->type)
+        return basis_unknown();
     if (theory->on_sphere)
         return basis_on_sphere(kernel, theory->energies, reach);
     if (data->source->support == SUPPORT_FEATURES)
@@ -167,6 +176,24 @@ double theory_bias2(struct theory *theory, const struct position *position) {
 double theory_excess(struct theory *theory, const struct position *position) {
     const struct learning learning = theory_learning(theory, position);
     return learning_excess(&learning, model_value(theory->model, AXIS_NOISE, position));
+}
+
+/* The least eigenvalue of K + ridge I goes with n kappa, and the largest entry with the first level's eigenvalue. */
+double theory_bits(struct theory *theory, const struct position *position) {
+    const struct model *model = theory->model;
+    const double n = model_value(model, AXIS_N, position);
+    if (!model->kind.kernel || !model->kind.kernel->texture || model_value(model, AXIS_RIDGE, position) > AMPLE_RIDGE)
+        return 0;
+    const struct kernel kernel = model_kernel(model, position, n);
+    const enum support support = theory->study->data.source->support;
+    if (kernel.type->texture(&kernel).cusp < ROUGH_CUSP || (support != SUPPORT_SPHERE && support != SUPPORT_FEATURES))
+        return 0;
+    move_to_d(theory, position);
+    struct listed_level first;
+    if (!is_exact(theory) || !basis_level(theory_basis(theory, position), 0, &first))
+        return 0;
+    const double log_kappa = predict(theory, position)->versions[BEST].log_kappa;
+    return isfinite(log_kappa) ? (first.log_eigenvalue - log_kappa) / M_LN2 + BITS_MARGIN : 0;
 }
 
 static double value_at(const struct model *model, size_t axis, const struct position *position, double n) {
@@ -234,7 +261,7 @@ static struct outlook outlook_of(struct theory *theory, const struct position *p
     move_to_d(theory, position);
     struct scaling scaling;
     struct kernel kernel;
-    if (!find_scaling(theory, position, &scaling, &kernel))
+    if (!theory->model->kind.kernel || !find_scaling(theory, position, &scaling, &kernel))
         return (struct outlook){REGIME_INCONCLUSIVE, NAN, learning_absent};
     struct basis *own =
         model_kernel_follows_n(theory->model, position) ? basis_new(theory, position, &kernel, 1) : NULL;

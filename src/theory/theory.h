@@ -30,6 +30,9 @@ double theory_excess(struct theory *theory, const struct position *position);
 /** Also absent where it is known only to be a small part of the excess. */
 double theory_bias2(struct theory *theory, const struct position *position);
 
+/** About the bits of precision that a cell needs; 0 if few, or if its spectrum is not known exactly. */
+double theory_bits(struct theory *theory, const struct position *position);
+
 /** The spectrum behind a cell, valid until the next call. */
 struct basis *theory_basis(struct theory *theory, const struct position *position);
 

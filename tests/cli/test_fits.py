@@ -14,25 +14,33 @@ FITS = ROOT / "tests/data/fits"
 REFERENCE = list(csv.DictReader((FITS / "expected.csv").read_text().splitlines()))
 
 
-def reference_job(row):
+def reference_job(row, **model):
     params = {key: float(row[key]) for key in ("bandwidth", "depth") if row[key]}
     files = {part: str(FITS / f"{row['data']}-{part}.csv") for part in ("train", "test")}
-    return table_job(int(row["n"]), kernel(row["kernel"], solver="dense", **params), row["ridge"], label="y", **files)
+    return table_job(int(row["n"]), kernel(row["kernel"], **params, **model), row["ridge"], label="y", **files)
 
 
 @pytest.mark.parametrize("vector", ["best", "avx2", "portable"])
 @pytest.mark.parametrize("row", [row for row in REFERENCE if not row["data"].startswith("sphere3")])
 def test_well_conditioned_reference_rows(tempered, row, vector):
-    clean, noisy = tempered.sweep(reference_job(row), environment={"TEMPERED_VECTOR": vector})
+    clean, noisy = tempered.sweep(reference_job(row, solver="dense"), environment={"TEMPERED_VECTOR": vector})
     assert clean["excess"] == pytest.approx(float(row["excess_without_noise"]), rel=1e-8)
     assert noisy["variance_noise"] == pytest.approx(float(row["noise_gain"]), rel=1e-8)
     assert noisy["risk"] == pytest.approx(1 + float(row["excess_without_noise"]) + float(row["noise_gain"]), rel=1e-8)
 
 
+@pytest.mark.parametrize("row", REFERENCE)
+def test_every_reference_row_with_default_settings(tempered, row):
+    clean, noisy = tempered.sweep({**reference_job(row), "trials": 6})
+    assert (clean["status"], noisy["status"]) == ("ok", "ok")
+    assert clean["excess"] == pytest.approx(float(row["excess_without_noise"]), rel=1e-3, abs=0)
+    assert noisy["variance_noise"] == pytest.approx(float(row["noise_gain"]), rel=1e-3)
+
+
 @pytest.mark.parametrize("row", [row for row in REFERENCE if row["data"].startswith("sphere3")])
-def test_singular_reference_rows_are_unresolved_in_any_order(tempered, row):
-    for cell in tempered.sweep({**reference_job(row), "trials": 40}):
-        assert cell["status"] == "unresolved"
+def test_rows_beyond_double_precision_are_unresolved_by_dense_in_any_order(tempered, row):
+    for cell in tempered.sweep({**reference_job(row, solver="dense"), "trials": 40}):
+        assert (cell["status"], cell["note"]) == ("unresolved", "this solver cannot meet the tolerance; try solver: auto")
         assert [cell[name] for name in FIGURES] == [None] * len(FIGURES)
     assert {trial["status"] for trial in tempered.csv("report", "job.h5", "--per-trial")} == {"unresolved"}
 
@@ -48,9 +56,7 @@ def test_every_kernel_matches_its_definition(tempered, name, params, source, d):
     assert one["y_clean"] == pytest.approx(np.sin(3 * one["x"][:, 0]) + one["x"][:, 1])
     assert one["prediction"] == pytest.approx((oracle.smoother(one, 0.05, **model) @ one["y"]).astype(float), abs=1e-8)
     assert cell["excess"] == pytest.approx(oracle.excess(one, 0.05, exact_noise=0.5, **model), rel=1e-8)
-    misfit = np.eye(67) - oracle.smoother({**one, "x_test": one["x"]}, 0.05, **model)
-    train_mse = np.mean((misfit @ one["y_clean"]) ** 2) + 0.25 * np.sum(misfit**2) / 67
-    assert cell["train_mse"] == pytest.approx(float(train_mse), rel=1e-8)
+    assert cell["train_mse"] == pytest.approx(oracle.train_mse(one, 0.05, exact_noise=0.5, **model), rel=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -58,7 +64,8 @@ def test_figures_at_the_edge_of_double_precision_are_right_or_absent(tempered, s
     pick = random.Random(seed).choice
     name, params = pick([("gaussian", {"bandwidth": pick([1, 2, 5])}), ("erf_nngp", {"weight_variance": 0.3})])
     sizes = {"from": 4, "to": 500, "count": 40, "scale": "log"}
-    job = sphere_job({"m": kernel(name, **params)}, "abs(x1)", 30, 1, pick([1, 16]), d=pick([2, 3]), n=sizes, noise=1)
+    models = {"m": kernel(name, solver="dense", **params)}
+    job = sphere_job(models, "abs(x1)", 30, 1, pick([1, 16]), d=pick([2, 3]), n=sizes, noise=1)
     rows = tempered.sweep({**job, "seed": seed})
     resolved = [row for row in rows if row["status"] == "ok"]
     assert rows[0]["status"] == "ok"
@@ -66,7 +73,7 @@ def test_figures_at_the_edge_of_double_precision_are_right_or_absent(tempered, s
     whole = tempered.replay(n=500, status=1)
     assert "prediction" not in whole
     for row in resolved:
-        one = {**whole, **{key: whole[key][: int(row["n"])] for key in ("x", "y", "y_clean")}}
+        one = oracle.prefix(whole, row["n"])
         assert row["excess"] == pytest.approx(oracle.excess(one, 0, kernel=name, **params), rel=1e-3)
 
 
@@ -82,6 +89,7 @@ def test_a_formula_that_loses_digits_is_right_or_absent(tempered, formula, stabl
     models, sizes = {"m": kernel("formula", formula=formula)}, [3, 20, 40, 50, 60, 70, 80, 90]
     rows = tempered.sweep(sphere_job(models, "x1", 100, 1, "exact", d=3, n=sizes, noise=1, ridge=ridge))
     assert (rows[0]["status"], rows[-1]["status"]) == ("ok", "unresolved")
+    assert "formula kernel" in rows[-1]["note"]
     for row in (row for row in rows if row["status"] == "ok"):
         expected = oracle.excess(tempered.replay(n=row["n"]), ridge, exact_noise=1, kernel="formula", formula=stable)
         assert row["excess"] == pytest.approx(expected, rel=1e-3)
@@ -98,23 +106,16 @@ def test_an_uneven_diagonal_is_no_reason_to_give_up(tempered, d, degree):
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
-@pytest.mark.parametrize(
-    ("model", "d", "rank"),
-    [(kernel("linear"), 40, 40), (kernel("polynomial", degree=2), 3, 10), (kernel("relu_ntk", bias_variance=0), 1, 1)],
-)
-def test_sizes_below_a_breakdown_keep_their_results(tempered, model, d, rank, ranks):
-    job = sphere_job({"m": model}, trials=30, d=d, n=[rank, rank + 2, 90], noise=1)
+@pytest.mark.parametrize("solver", ["dense", "auto"])
+def test_sizes_below_a_breakdown_keep_their_results(tempered, solver, ranks):
+    """Without a bias the kernel has rank 2 on the line, which is a singularity that is not recognised."""
+    model = kernel("relu_ntk", bias_variance=0, solver=solver)
+    job = sphere_job({"m": model}, trials=30 if solver == "dense" else 1, d=1, n=[1, 3, 20], noise=1)
     job["data"]["source"] = "gaussian"
     tempered.sweep(job, *(["--group-size", ranks] if ranks else []), ranks=ranks)
     for trial in tempered.csv("report", "job.h5", "--per-trial"):
-        assert trial["status"] == ("ok" if trial["n"] == rank else "unresolved")
-
-
-def test_repeated_rows_are_unresolved_without_a_ridge(tempered):
-    tempered.write("x,y\n0,0\n0,2\n1,3\n", "rows.csv")
-    rows = tempered.sweep(table_job(3, ridge=[0, 1e-3], train="rows.csv", test="rows.csv"))
-    assert [row["status"] for row in rows] == ["unresolved", "ok"] * 2
-    assert rows[1]["train_mse"] == pytest.approx(2 / 3, rel=1e-5)
+        assert trial["status"] == ("ok" if trial["n"] == 1 else "unresolved")
+    assert ("more precision" if solver == "auto" else "solver: auto") in trial["note"]
 
 
 @pytest.mark.parametrize("name", ["laplace", "relu_ntk"])

@@ -8,6 +8,7 @@ int main(void) {
         cmocka_unit_test(test_expansions_agree_with_filled_blocks),
         cmocka_unit_test(test_symmetric_products_agree_with_filled_blocks),
         cmocka_unit_test(test_the_exponential_is_within_two_ulps),
+        cmocka_unit_test(test_each_precision_keeps_its_bits),
         cmocka_unit_test(test_normal_numbers_have_their_moments),
         cmocka_unit_test(test_long_rows_and_chi_squares_have_their_distributions),
         cmocka_unit_test(test_choices_are_uniform_and_nested),

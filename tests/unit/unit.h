@@ -17,6 +17,7 @@ void test_tiles_agree_with_single_pairs(void **state);
 void test_expansions_agree_with_filled_blocks(void **state);
 void test_symmetric_products_agree_with_filled_blocks(void **state);
 void test_the_exponential_is_within_two_ulps(void **state);
+void test_each_precision_keeps_its_bits(void **state);
 void test_normal_numbers_have_their_moments(void **state);
 void test_long_rows_and_chi_squares_have_their_distributions(void **state);
 void test_choices_are_uniform_and_nested(void **state);

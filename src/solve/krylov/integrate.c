@@ -21,8 +21,11 @@ static enum record_status weigh(struct equations *equations, double noise_gain, 
     struct cg cg = cg_start(equations, labels, width, ROLE_WEIGHTS);
     cg.gauge.noise_gain = noise_gain;
     const enum record_status status = largest_size(scales, width) > 0 ? cg_solve(equations, &cg) : RECORD_OK;
+    const double *noise_scales = equations->scene->system->noise_scales;
+    if (noise_scales)
+        rows_sizes(rows, cg.weights, width, noise_scales, squares);
     for (size_t c = 0; c < width; c++) {
-        const double size = scales[c] * cg.gauge.strands[c].wanted,
+        const double size = scales[c] * (noise_scales ? squares[c] : cg.gauge.strands[c].wanted),
                      shortfall = scales[c] * cg.gauge.strands[c].shortfall;
         squares[c] = size * size * (double)rows.n;
         *error += shortfall * (2 * size + shortfall) * (double)rows.n;

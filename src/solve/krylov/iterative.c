@@ -51,7 +51,7 @@ static struct method_of_fit work_out(const struct system *system, const struct f
                               quick = product_cost(system, fit->n, block, true, ranks, spare);
     const double in_double = exact.first + (products + method.solves) * exact.later;
     const double in_single = quick.first + (products - 1) * quick.later + (method.solves + 0.4) * plain.first;
-    method.quick = gram_has_single(system->kernel) && !system->kernel->type->linear && in_single < in_double;
+    method.quick = scene_has_single(system->kernel) && in_single < in_double;
     const struct product_cost product = method.quick ? quick : exact;
     const double beside =
         setup.apply + n / ranks * (double)block * (25 * (double)block / gram_flop_rate() + 1e-8) + 5e-5;
@@ -168,8 +168,8 @@ static void solve_ridge(struct iterative *iterative, const struct fit *fits, siz
                 break;
         }
         const struct solution outcome = solve_fit(iterative, fit, true);
-        if (outcome.status != RECORD_OK)
-            iterative->receiver.pass(iterative->receiver.context, &outcome);
+        if (outcome.status != RECORD_OK && iterative->scene->group->rank == 0)
+            iterative->receiver.take(iterative->receiver.context, &outcome, 1);
     }
 }
 

@@ -132,6 +132,21 @@ static void add_weight_squares(const struct ridge *ridge, size_t height, double 
     add_row_squares(rows, height, ridge->gauge.n, squares);
 }
 
+/* The same for the weights on this rank's points, each times the size of its noise. */
+static void add_scaled_squares(const struct ridge *ridge, size_t height, double *rows, double *squares) {
+    const struct lanczos *lanczos = ridge->shifted.lanczos;
+    const struct rows own = lanczos->rows;
+    const double *scales = lanczos->product->scene->system->noise_scales + own.first;
+    double *weights = allocate_doubles(height * own.count, "weights");
+    shifted_forward(&ridge->shifted, height, rows);
+    shifted_back(&ridge->shifted, ridge->shifted.steps, height, rows);
+    algebra_multiply(height, own.count, own.n, 1, plain(rows, height), flipped(lanczos->basis, own.count), 0, weights);
+    for (size_t at = 0; at < height * own.count; at++)
+        weights[at] *= scales[at / height];
+    add_row_squares(weights, height, own.count, squares);
+    free(weights);
+}
+
 /* ridge^2 trace(inv(T + ridge I)^2) / n, of which this rank takes every so-manieth panel. */
 static double train_gain(const struct ridge *ridge, double *rows) {
     const struct group *group = ridge->shifted.lanczos->rows.group;
@@ -162,9 +177,12 @@ void ridge_integrate(struct ridge *const *ridges, size_t count) {
         const struct span points = span_part(cloud_span(scene->test), first, PANEL);
         const size_t height = gram_padded(points.count);
         double *projected = scene_expand(scene, points, lanczos->rows, lanczos->basis, n);
-        for (size_t r = (size_t)scene->group->rank; r < count; r += (size_t)scene->group->size)
-            add_weight_squares(ridges[r], height, memcpy(rows, projected, height * n * sizeof *rows),
-                               ridges[r]->solution.noise_gain + first);
+        const bool scaled = scene->system->noise_scales != NULL;
+        for (size_t r = 0; r < count; r++)
+            if (scaled || r % (size_t)scene->group->size == (size_t)scene->group->rank)
+                (scaled ? add_scaled_squares : add_weight_squares)(ridges[r], height,
+                                                                   memcpy(rows, projected, height * n * sizeof *rows),
+                                                                   ridges[r]->solution.noise_gain + first);
         free(projected);
     }
     for (size_t r = 0; r < count; r++)

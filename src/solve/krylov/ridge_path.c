@@ -70,7 +70,8 @@ static void give_up(const struct path *path, struct ridge *ridge, enum record_st
     ridge_shrink(ridge);
     ridge->solution.iterations = (double)path->lanczos.steps;
     ridge->solution.status = status;
-    path->receiver.pass(path->receiver.context, &ridge->solution);
+    if (path->scene->group->rank == 0)
+        path->receiver.take(path->receiver.context, &ridge->solution, 1);
 }
 
 static void deliver(const struct path *path, struct ridge **solved, size_t count) {

@@ -16,6 +16,11 @@ struct scene {
     struct gram *quick_gram;
 };
 
+/** The linear kernel's products need no kernel values, and so gain nothing from it. */
+static inline bool scene_has_single(const struct kernel *kernel) {
+    return gram_has_single(kernel) && !kernel->type->linear;
+}
+
 struct scene *scene_new(const struct system *system, const struct group *group);
 void scene_free(struct scene *scene);
 

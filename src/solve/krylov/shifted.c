@@ -26,8 +26,8 @@ bool shifted_advance(struct shifted *shifted) {
             algebra_add_square(order, lanczos->width, -1, plain(below(shifted, block - 1), order), diagonal, order);
         if (!algebra_factor(order, diagonal))
             return false;
-        algebra_divide_right(lanczos_within(lanczos, block + 1), order, flipped(diagonal, order),
-                             below(shifted, block));
+        algebra_divide_right(lanczos_within(lanczos, block + 1), order, flipped(diagonal, order), below(shifted, block),
+                             lanczos_within(lanczos, block + 1));
     }
     return true;
 }
@@ -52,7 +52,7 @@ void shifted_forward(const struct shifted *shifted, size_t count, double *rows) 
         double *part = rows + lanczos_before(shifted->lanczos, block) * count;
         if (block > 0)
             carry(shifted, block, count, rows, 1, part);
-        algebra_divide_right(count, order, flipped(diagonal_of(shifted, block), order), part);
+        algebra_divide_right(count, order, flipped(diagonal_of(shifted, block), order), part, count);
     }
 }
 
@@ -64,7 +64,7 @@ void shifted_back(const struct shifted *shifted, size_t steps, size_t count, dou
         if (block + 1 < steps)
             algebra_multiply(count, order, next, -1, plain(part + order * count, count),
                              plain(below(shifted, block), next), 1, part);
-        algebra_divide_right(count, order, plain(diagonal_of(shifted, block), order), part);
+        algebra_divide_right(count, order, plain(diagonal_of(shifted, block), order), part, count);
     }
 }
 

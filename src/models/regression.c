@@ -1,0 +1,178 @@
+#include "models/regression.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "models/inits.h"
+#include "models/score.h"
+#include "solve/repeats.h"
+
+/* Seconds to draw one normal number. */
+#define DRAW_SECONDS 2e-8
+
+bool regression_shares(const struct study *study, const struct model *model, size_t axis) {
+    if (axis != AXIS_N)
+        return axis == AXIS_RIDGE;
+    return !study->data.source->width && !model_kernel_uses_n(model) && !setting_uses(&model->axes[AXIS_RIDGE], "n");
+}
+
+/* A task as a linear system, without its arrays. It points into itself, so it is never copied. */
+struct problem {
+    struct kernel kernel;
+    struct sample train, test;
+    struct fit *fits;
+    struct system system;
+    struct choice choice;
+    double data_bytes;
+};
+
+/* Real data rarely has more dimensions than this between neighbours, whatever its d. */
+#define FILE_DIMENSION_MAX 12.0
+
+static double dimension_of(const struct data *data, double d) {
+    const enum support support = data->source->support;
+    return fmax(1, support == SUPPORT_FILES ? fmin(d, FILE_DIMENSION_MAX) : d - (support == SUPPORT_SPHERE));
+}
+
+static int compare_fits(const void *a, const void *b) {
+    const struct fit *first = a, *second = b;
+    return first->ridge != second->ridge ? COMPARE(first->ridge, second->ridge) : COMPARE(first->n, second->n);
+}
+
+static void problem_outline(struct problem *problem, const struct task *task) {
+    const struct model *model = task->model;
+    const size_t draws = task->study->noise_draws;
+    *problem = (struct problem){.fits = allocate(task->fit_count, sizeof(struct fit))};
+    struct position position = {{0}};
+    for (size_t i = 0; i < task->fit_count; i++) {
+        position = model_position(model, model_cell_of(model, task->fits[i], 0));
+        problem->fits[i] =
+            (struct fit){(size_t)model_value(model, AXIS_N, &position), model_value(model, AXIS_RIDGE, &position),
+                         task->fits[i], INFINITY, task->foreseen_bits ? task->foreseen_bits[i] : 0};
+        problem->train.count = larger(problem->train.count, problem->fits[i].n);
+    }
+    qsort(problem->fits, task->fit_count, sizeof *problem->fits, compare_fits);
+    problem->kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
+    problem->train.d = problem->test.d =
+        data_width(&task->study->data, (size_t)problem->kernel.d, problem->train.count);
+    problem->test.count = task->study->data.summary.test_points;
+    const bool noisy = model_has_noise(model);
+    problem->system = (struct system){
+        .kernel = model->kind.kernel ? &problem->kernel : NULL,
+        .features = model->method->features(model, &problem->kernel, task->study->data.source, problem->train.d),
+        .source = task->study->data.source,
+        .train = &problem->train,
+        .test = &problem->test,
+        .width = 1 + larger(noisy ? draws : 0, PROBES),
+        .draws = noisy ? draws : 0,
+        .exact = noisy && draws == NOISE_EXACT,
+        .fits = problem->fits,
+        .fit_count = task->fit_count,
+        .tolerance = task->study->tolerance,
+        .dimension = dimension_of(&task->study->data, (double)problem->train.d),
+    };
+    problem->data_bytes =
+        sizeof(double) * ((double)problem->train.count * (double)(problem->train.d + 2 * problem->system.width) +
+                          (double)problem->test.count * (double)(problem->test.d + 3));
+    problem->data_bytes += inits_bytes(task, problem->system.width);
+    problem->system.bytes = task->offer.bytes - problem->data_bytes;
+    problem->choice = (struct choice){model->solver, task->offer.ranks, task->reached};
+}
+
+struct cost regression_cost(const struct task *task, int ranks) {
+    struct problem problem;
+    problem_outline(&problem, task);
+    struct cost cost = choice_cost(&problem.system, problem.choice, ranks);
+    const double drawn = (double)problem.train.count * (double)(problem.train.d + problem.system.width);
+    cost.seconds = cost.seconds * (double)inits_needed(task) + drawn * DRAW_SECONDS;
+    cost.bytes += problem.data_bytes;
+    free(problem.fits);
+    return cost;
+}
+
+struct scoring {
+    const struct task *task;
+    const struct system *system;
+    struct sink sink;
+    size_t trial;
+};
+
+static bool take(void *context, const struct solution *solution, double seconds, enum reason obstacle) {
+    const struct scoring *scoring = context;
+    return score_solution(scoring->task, scoring->trial, scoring->system, solution, seconds, obstacle, scoring->sink);
+}
+
+static void rest(void *context) {
+    const struct scoring *scoring = context;
+    if (scoring->sink.rest)
+        scoring->sink.rest(scoring->sink.context);
+}
+
+static void hand_back(void *context, const struct fit *fit, enum stage stage) {
+    const struct scoring *scoring = context;
+    scoring->sink.hand_back(scoring->sink.context, fit->tag, scoring->trial, stage);
+}
+
+static void solve(const struct problem *problem, const struct group *group, struct scoring scoring) {
+    repeats_solve(scoring.system, problem->choice, group,
+                  (struct client){take, rest, hand_back, &scoring, scoring.sink.watcher});
+}
+
+static void solve_each_init(const struct problem *problem, const struct group *group, struct scoring scoring) {
+    const struct model *model = scoring.task->model;
+    const struct stream stream = {scoring.task->study->data.seed, PURPOSE_INIT, problem->train.d, scoring.trial};
+    struct inits *inits = inits_new(scoring.task, scoring.sink);
+    struct system system = problem->system;
+    scoring.system = &system;
+    scoring.sink = inits_sink(inits);
+    for (size_t init = 0; init < inits_needed(scoring.task); init++) {
+        double *weights = model->method->weights(model, &problem->kernel, stream, init);
+        system.features.weights = weights;
+        system.exact = problem->system.exact && init < model->init_draws;
+        solve(problem, group, scoring);
+        free(weights);
+    }
+    inits_free(inits);
+}
+
+void regression_run(const struct task *task, const struct group *group, struct sink sink) {
+    const struct data *data = &task->study->data;
+    struct problem problem;
+    problem_outline(&problem, task);
+    const size_t n = problem.train.count, d = (size_t)problem.kernel.d;
+    double *labels = allocate_doubles(n * problem.system.width, "labels");
+    problem.system.labels = labels;
+    problem.test = *data_whole_test(data, d, n);
+    problem.system.label_rounding = data_label_rounding(data, &problem.test);
+    for (size_t trial = task->first_trial; trial < task->first_trial + task->trials; trial++) {
+        problem.train = data_train(data, d, trial, n);
+        memcpy(labels, problem.train.y, n * sizeof *labels);
+        data_noise(data, d, trial, n, problem.system.width - 1, labels + n);
+        (task->model->init_draws ? solve_each_init : solve)(&problem, group,
+                                                            (struct scoring){task, &problem.system, sink, trial});
+        sample_clear(&problem.train);
+    }
+    free(labels);
+    free(problem.fits);
+}
+
+bool regression_check(const struct study *study, const struct model *model, struct error *error) {
+    const struct source *source = study->data.source;
+    if (source->support == SUPPORT_FEATURES)
+        return fail(error, model->place,
+                    "model '%s': a spectrum is that of the linear kernel, so use method: kernel with kernel: linear",
+                    model->name);
+    const size_t kinds = model_stride(model, AXIS_RIDGE), sizes = model_cells(model) / model_stride(model, AXIS_N);
+    for (size_t at = 0; at < sizes * kinds; at++) {
+        const struct position position = model_position(model, at / kinds * model_stride(model, AXIS_N) + at % kinds);
+        const struct kernel settings = model_kernel(model, &position, model_value(model, AXIS_N, &position));
+        const double count = model->method->features(model, &settings, source, (size_t)settings.d).count;
+        if (count > FEATURES_MAX)
+            return fail(error, model->axes[AXIS_PARAMS].place,
+                        "model '%s' has %.3g features at d = %.0f, n = %.0f; the limit is %.0e", model->name, count,
+                        settings.d, settings.n, FEATURES_MAX);
+    }
+    return true;
+}
