@@ -22,6 +22,11 @@
 #define HARMFUL 0.5
 #define DIRE 1.0
 
+/* Nothing but a catastrophe rises by the first factor in its late stretch. On the double-descent peak the trials
+ * scatter too widely for a late slope; there a rise all along to the second times the noise's variance is enough. */
+#define SOARING 1e8
+#define PEAK 30.0
+
 /* A curve of fewer decades than these must be the same all along. */
 #define SHORT_DECADES 1.95
 #define LONG_DECADES 2.9
@@ -124,7 +129,12 @@ static bool keeps_rising(const struct evidence *evidence) {
         exp(m[LOG_LEVEL].value) > (evidence->training == TRAINING_ZERO ? HARMFUL : DIRE) * evidence->noise_variance &&
         m[SLOPE_BOTH].low > least && m[SLOPE_LATE].value > 1.5 * least && m[SLOPE_TIP].high > 0 &&
         m[AHEAD_BY_LATE].value > CEILING && ending_decades(ending) >= LONG_DECADES;
-    return (steadily && is_consistent(ending)) || in_bumps;
+    const bool soaring =
+        m[SLOPE_LATE].low * log(ending->last_n / ending->late_n) > log(SOARING) && m[SLOPE_TIP].value > 0;
+    const bool on_peak = ending->median && evidence->training == TRAINING_ZERO &&
+                         exp(m[LOG_LEVEL].low) > PEAK * evidence->noise_variance && m[SLOPE_BOTH].low > least &&
+                         m[SLOPE_LATE].high > m[SLOPE_BOTH].low && m[SLOPE_TIP].high > m[SLOPE_BOTH].low;
+    return (steadily && is_consistent(ending)) || in_bumps || soaring || on_peak;
 }
 
 /* Level for the late stretch, or all along if that is too scattered to tell, and not turning down from a hump or

@@ -3,7 +3,7 @@ trials: 16
 data: {source: cube, target: 0, test_points: 500}
 grid:
   d: 1
-  n: {from: 4, to: 256, count: 13, scale: log}
+  n: {from: 4, to: 128, count: 11, scale: log}
   noise: 1
 models:
   interpolating: {method: polynomial, degree: n - 1}

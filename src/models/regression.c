@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "models/inits.h"
 #include "models/score.h"
+#include "solve/krylov/forecast.h"
 #include "solve/repeats.h"
 
 /* Seconds to draw one normal number. */
@@ -84,6 +85,9 @@ static void problem_outline(struct problem *problem, const struct task *task) {
 struct cost regression_cost(const struct task *task, int ranks) {
     struct problem problem;
     problem_outline(&problem, task);
+    for (struct fit *fit = problem.fits; fit < problem.fits + task->fit_count; fit++)
+        if (fit->foreseen_bits == 0)
+            fit->foreseen_bits = forecast_bits(&problem.system, fit);
     struct cost cost = choice_cost(&problem.system, problem.choice, ranks);
     const double drawn = (double)problem.train.count * (double)(problem.train.d + problem.system.width);
     cost.seconds = cost.seconds * (double)inits_needed(task) + drawn * DRAW_SECONDS;

@@ -30,6 +30,12 @@ static double degree_of(double count, double dimension) {
     return exp((log(count) + lgamma(dimension + 1)) / dimension) - (dimension + 1) / 2;
 }
 
+/* The logarithm of the share of a smooth kernel's trace that lies past a degree. */
+static double log_smooth_tail(struct texture texture, double degree, double dimension) {
+    const double rate = (dimension + degree / 2) / (dimension + degree) / (texture.length * texture.length);
+    return degree + 1 > rate ? (degree + 1) * log(rate) - lgamma(degree + 2) - rate + log(1.5) : 0;
+}
+
 /* The share of the trace that lies past the first `count` eigenvalues. */
 static double tail(const struct system *system, double count) {
     const struct texture texture = texture_of(system->kernel);
@@ -37,8 +43,7 @@ static double tail(const struct system *system, double count) {
     const double degree = degree_of(count, dimension);
     if (degree >= texture.degree)
         return 1e-16;
-    const double rate = (dimension + degree / 2) / (dimension + degree) / (texture.length * texture.length);
-    const double smooth = degree + 1 > rate ? exp((degree + 1) * log(rate) - lgamma(degree + 2) - rate) * 1.5 : 1;
+    const double smooth = exp(log_smooth_tail(texture, degree, dimension));
     const double rough =
         isfinite(texture.cusp) ? 2 * pow(1 + degree * texture.length / sqrt(texture.cusp), -texture.cusp) : 0;
     return fmin(1, fmax(1e-16, fmax(smooth, rough)));
@@ -54,6 +59,19 @@ static double condition(const struct system *system, const struct fit *fit, doub
 /* Whether only a direct solver has a chance. */
 static bool is_past_double(const struct system *system, const struct fit *fit) {
     return tail(system, (double)fit->n) + fit->ridge < 1e-9;
+}
+
+/* Polynomials lose bits in proportion to their degree where they interpolate, and fewer away from there. */
+double forecast_bits(const struct system *system, const struct fit *fit) {
+    const double n = (double)fit->n, count = system->features.count, dimension = system->dimension;
+    if (fit->ridge > 0 || system->features.kind == FEATURES_RANDOM || system->features.kind == FEATURES_POINTS)
+        return 0;
+    if (!system->kernel || n > count)
+        return 20 + 2.3 * (double)system->features.degree * fmin(n / count, count / n);
+    const struct texture texture = texture_of(system->kernel);
+    if (isfinite(texture.cusp) || system->source->support != SUPPORT_SOLID)
+        return 0;
+    return 15 - log_smooth_tail(texture, degree_of(n, dimension), dimension) / M_LN2;
 }
 
 /* The least rank, up to `most`, that needs no neighbours; or 0. */

@@ -14,4 +14,7 @@ double forecast_iterations(const struct system *system, const struct fit *fit, s
 /** The steps of Lanczos's method with so many columns, which may be more than it takes to span everything. */
 double forecast_steps(const struct system *system, const struct fit *fit, size_t width);
 
+/** A rough guess at the bits of precision that a fit needs, where no spectrum tells; 0 if there is none. */
+double forecast_bits(const struct system *system, const struct fit *fit);
+
 #endif
