@@ -85,11 +85,11 @@ wide_sources = $(kernel_sources) $(block_sources) src/kernels/wide/triangle.c
 single_sources = $(vector_sources) src/kernels/formula_table.c
 double_sources = $(vector_sources) $(block_sources) src/kernels/formula.c src/kernels/wide/blas.c
 pair_sources = $(wide_sources) src/kernels/wide/pair_functions.c src/kernels/wide/pair_product.c
-multi_sources = $(wide_sources) src/kernels/wide/multi.c src/kernels/wide/multi_product.c
+multi_sources = $(wide_sources) src/kernels/wide/multi_decay.c src/kernels/wide/multi_product.c
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast
 pair_cflags = -DVECTOR_PAIR -ffp-contract=off
 
-vector_libraries = libportable_single.a libportable.a libportable_pair.a libmulti.a
+vector_libraries = libportable_single.a libportable.a libportable_pair.a libmulti.a libmulti_short.a
 libportable_a_SOURCES = $(double_sources)
 libportable_a_CFLAGS = $(vector_cflags)
 libportable_single_a_SOURCES = $(single_sources)
@@ -98,6 +98,8 @@ libportable_pair_a_SOURCES = $(pair_sources)
 libportable_pair_a_CFLAGS = $(libportable_a_CFLAGS) $(pair_cflags)
 libmulti_a_SOURCES = $(multi_sources)
 libmulti_a_CFLAGS = $(AM_CFLAGS) -DVECTOR_MULTI
+libmulti_short_a_SOURCES = $(multi_sources)
+libmulti_short_a_CFLAGS = $(libmulti_a_CFLAGS) -DMULTI_SHORT
 if X86_64
 vector_libraries += libavx2_single.a libavx2.a libavx2_pair.a libavx512_single.a libavx512.a libavx512_pair.a
 libavx2_a_SOURCES = $(double_sources)

@@ -18,9 +18,6 @@ enum { BLOCK = 1 << 18 };
 /* They are in single precision. If they miss the records' mean by more than this, they were out of its range. */
 #define POINTS_AGREE 1e-5
 
-/* Fewer trials say nothing of the tails. */
-enum { SKEW_TRIALS = 3 };
-
 /* Sums over trials, from which every noise level's figures follow. */
 struct moments {
     size_t m, trials;
@@ -126,8 +123,8 @@ static void set_figures(struct cell *cell, const struct moments *moments, size_t
     figures->risk = figures->excess + variance;
     figures->train_mse = train;
     figures->excess_median = gsl_stats_median(excesses, 1, count);
-    cell->unstable =
-        count >= SKEW_TRIALS && figures->excess > exp(SKEWED) * figures->excess_median && figures->excess > ERROR_FLOOR;
+    /* A few trials are often skewed by chance. */
+    cell->unstable = figures->excess > fmax(exp(SKEWED + 1 / sqrt(trials)) * figures->excess_median, ERROR_FLOOR);
 
     const double grand =
         (mean(moments->squares, moments->m) + noisy(variance, mean(moments->gains, moments->m))) / trials;

@@ -12,8 +12,8 @@ const char *const reason_names[] = {
 const char *const reason_texts[] = {
     [REASON_NONE] = "",
     [REASON_FORCED_SOLVER] = "this solver cannot meet the tolerance; try solver: auto",
-    [REASON_FORMULA] = "needs more than double precision, which a formula kernel does not have",
-    [REASON_PRECISION] = "needs more precision than a system of this size is given",
+    [REASON_FORMULA] = "the formula kernel is not positive definite here, or needs more than double precision",
+    [REASON_PRECISION] = "the system is singular, or needs more precision than one of its size is given",
     [REASON_MEMORY] = "the solver that it needs does not fit the memory",
     [REASON_LABELS] = "the fit magnifies the rounding of its clean labels beyond the tolerance",
 };

@@ -34,6 +34,12 @@ static struct method_kind activation_kind(size_t index) {
     return kinds[index];
 }
 
+static double length_of(const struct model *model, const struct kernel *settings) {
+    const double *params = settings->params;
+    return model->kind.code == ACTIVATION_FOURIER ? params[FOURIER_BANDWIDTH]
+                                                  : 1 / sqrt(params[NETWORK_WEIGHT_VARIANCE]);
+}
+
 static struct features random_features(const struct model *model, const struct kernel *settings,
                                        const struct source *source, size_t d) {
     (void)source;
@@ -41,7 +47,8 @@ static struct features random_features(const struct model *model, const struct k
     const enum activation_code activation = (enum activation_code)model->kind.code;
     const double variance = activation == ACTIVATION_FOURIER ? 2 : settings->params[NETWORK_WEIGHT_VARIANCE],
                  width = settings->params[WIDTH];
-    return (struct features){FEATURES_RANDOM, width, .activation = activation, .gain = sqrt(variance / width)};
+    return (struct features){FEATURES_RANDOM, width, .activation = activation, .gain = sqrt(variance / width),
+                             .length = length_of(model, settings)};
 }
 
 /* A narrower model has the first features of a wider one. A phase is a normal number's quantile times 2 pi. */
@@ -50,7 +57,7 @@ static double *random_weights(const struct model *model, const struct kernel *se
     const double *params = settings->params;
     const size_t width = (size_t)params[WIDTH], d = stream.d;
     const bool fourier = model->kind.code == ACTIVATION_FOURIER;
-    const double scale = fourier ? 1 / params[FOURIER_BANDWIDTH] : sqrt(params[NETWORK_WEIGHT_VARIANCE]);
+    const double scale = 1 / length_of(model, settings);
     double *weights = allocate_doubles(width * (d + 1), "random features");
     for (size_t j = 0; j < width; j++) {
         double *row = weights + j * (d + 1);

@@ -134,7 +134,11 @@ static void solve_each_init(const struct problem *problem, const struct group *g
     for (size_t init = 0; init < inits_needed(scoring.task); init++) {
         double *weights = model->method->weights(model, &problem->kernel, stream, init);
         system.features.weights = weights;
-        system.exact = problem->system.exact && init < model->init_draws;
+        if (init == model->init_draws) { /* only its clean prediction counts */
+            system.width = 1 + PROBES;
+            system.draws = 0;
+            system.exact = false;
+        }
         solve(problem, group, scoring);
         free(weights);
     }

@@ -19,7 +19,7 @@ struct features {
     double offset;
     /* If they are random: */
     enum activation_code activation;
-    double gain;
+    double gain, length;   /**< the latter is that over which a feature changes */
     const double *weights; /**< count x (d + 1), by rows */
 };
 

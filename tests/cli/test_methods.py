@@ -141,7 +141,7 @@ def test_groups_and_later_runs_give_the_same_figures(tempered, solver):
 
 def test_the_peak_is_catastrophic_and_its_mean_unstable(tempered):
     models = {"peak": features("n"), "wide": features("4 * n"), "fourier": features("n", "fourier")}
-    sizes = {"from": 4, "to": 128, "count": 11, "scale": "log"}
+    sizes = {"from": 8, "to": 256, "count": 11, "scale": "log"}
     rows = tempered.sweep(sphere_job(models, 0, 100, 40, d=30, n=sizes, noise=1))
     last = {row["model"]: row["note"] for row in rows}
     assert (last["peak"], last["wide"]) == ("the mean over trials is unstable; see excess_median", None)

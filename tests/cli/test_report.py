@@ -56,7 +56,7 @@ def test_labels_beyond_single_precision_lose_the_split_and_nothing_else(tempered
 
 
 def test_one_failed_trial_empties_its_cell(tempered):
-    job = sphere_job({"m": kernel("gaussian")}, trials=20, d=2, n={"from": 10, "to": 20, "count": 11}, noise=1)
+    job = sphere_job({"m": kernel("gaussian", solver="dense")}, trials=20, d=2, n={"from": 10, "to": 20, "count": 11}, noise=1)
     cells = tempered.sweep(job)
     trials = tempered.csv("report", "job.h5", "--per-trial")
     mixed = [cell for cell in cells if {t["status"] for t in trials if t["n"] == cell["n"]} == {"ok", "unresolved"}]
@@ -78,6 +78,7 @@ def test_lists_and_formulas_become_columns(tempered):
     assert list(rows[0]) == [
         *"model d n noise ridge bandwidth depth trials risk excess excess_se excess_median bias2 variance".split(),
         *"variance_data variance_noise train_mse error theory solver status best_ridge overfitting_cost".split(),
+        *("variance_init", "note"),
     ]
     seen = [(row["model"], row["ridge"], row["bandwidth"], row["depth"]) for row in rows if row["n"] == 81]
     assert seen == [
@@ -118,7 +119,7 @@ def test_arrays_that_are_zero_throughout_are_not_stored(tempered):
 
 
 def test_the_best_ridge_and_the_cost_of_overfitting(tempered):
-    models = {"m": kernel("gaussian", bandwidth=[0.5, 1]), "one": kernel("laplace", ridge=0)}
+    models = {"m": kernel("gaussian", bandwidth=[0.5, 1], solver="dense"), "one": kernel("laplace", ridge=0)}
     rows = tempered.sweep(sphere_job(models, d=3, n=[20, 400], noise=[0.1, 1], ridge=[0, 0.01, 1, 100]))
     groups = {}
     for row in rows:

@@ -125,9 +125,16 @@ def test_noise_can_be_added_to_a_job_without_any(tempered):
 
 
 def test_a_new_tolerance_retries_what_it_could_change(tempered):
-    job = sphere_job({"m": kernel("gaussian")}, d=3, n=[10, 60], noise=1)
+    job = sphere_job({"m": kernel("gaussian", solver="dense")}, d=3, n=[10, 60], noise=1)
     for tolerance, last in [(1e-10, "unresolved"), (1e-3, "ok"), (1e-10, "unresolved")]:
         assert [row["status"] for row in tempered.sweep({**job, "tolerance": tolerance})] == ["ok", last]
+
+
+def test_another_solver_retries_only_the_failures(tempered):
+    job = sphere_job({"m": kernel("gaussian", solver="dense")}, d=3, n=[10, 200], noise=1)
+    kept, failed = tempered.sweep(job)
+    again, solved = tempered.sweep(job, "--set", "models.m.solver=auto")
+    assert (again, failed["status"], solved["status"]) == (kept, "unresolved", "ok")
 
 
 @pytest.mark.parametrize(
@@ -179,7 +186,7 @@ def test_other_files_are_refused_and_left_alone(tempered):
     assert "is not a replay" in tempered.refusal("replay", "job.h5", "--n", 10, "--noise", 0, "-o", "job.h5")
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_file_of_each_format_is_read_and_extended(tempered, version):
     shutil.copy(ROOT / f"tests/data/format-{version}.h5", tempered.folder / "job.h5")
     (tempered.folder / "job.h5").chmod(0o644)

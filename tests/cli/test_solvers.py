@@ -128,7 +128,7 @@ def test_one_close_pair_is_not_overlooked(tempered, solver, gap):
     job["models"]["m"] = kernel("gaussian")
     rows = trials_of(tempered, job, solver)
     if gap == 0:
-        assert {row["status"] for row in rows} <= {"unresolved", "unconverged"}
+        assert {row["status"] for row in rows} == {"min_norm"}
     else:
         dense = trials_of(tempered, job, "dense")
         assert dense[1]["variance_noise"] > 50
@@ -155,7 +155,7 @@ def test_a_forced_solver_that_fails_says_so_and_auto_tries_again(tempered):
 
 def planned(tempered, job, *options):
     return re.findall(
-        r"  (dense|iterative|ridge_path) +(\d+) ", tempered.call("plan", tempered.write(job), *options).stdout
+        r"  (dense|iterative|ridge_path|extended) +(\d+) ", tempered.call("plan", tempered.write(job), *options).stdout
     )
 
 
@@ -192,8 +192,8 @@ def test_a_fit_goes_back_for_a_larger_group(tempered):
         ({"n": 30000}, kernel("laplace"), "iterative"),
         ({"n": 8000, "ridge": np.logspace(-4, 2, 16).tolist()}, kernel("laplace"), "ridge_path"),
         ({"n": {"from": 100, "to": 10000, "count": 100}}, kernel("laplace"), "dense"),
-        ({"n": 10000}, kernel("gaussian"), "dense"),
-        ({"n": 40000}, kernel("gaussian"), "dense"),
+        ({"n": 10000}, kernel("gaussian", bandwidth=0.5), "dense"),
+        ({"n": 40000}, kernel("gaussian"), "extended"),
         ({"n": 1e6, "ridge": 0.1}, kernel("gaussian"), "iterative"),
     ],
 )

@@ -94,7 +94,7 @@ def test_a_tables_own_noise_is_left_out(tempered):
 
 
 def test_unresolved_cells_are_left_out_and_named(tempered):
-    tempered.sweep(sphere_job({"m": kernel("gaussian")}, 0, d=3, n=[2, 5, 12, 30, 70, 400, 800], noise=1, trials=16))
+    tempered.sweep(sphere_job({"m": kernel("gaussian", solver="dense")}, 0, d=3, n=[2, 5, 12, 30, 70, 400, 800], noise=1, trials=16))
     (row,) = tempered.csv("verdict", "job.h5")
     assert row["reason"].endswith("2 unresolved n left out")
     assert row["measured"] in ("catastrophic", "inconclusive")
@@ -238,7 +238,7 @@ def test_names_stay_text(tempered):
         ("n,excess\n10,1\n20,#REF!\n", "c.csv:3: excess is '#REF!'"),
         ("n;excess\n100;0,5\n1.000;0,2\n", "one decimal mark"),
         ("n,excess,trial\n10,1,0\n10,2,0\n", "c.csv:3: has the same n and trial as line 2"),
-        ("n,excess,width\n10,1,1\n10,2,2\n20,3,1\n20,4,2\n", "with --by, or if 'width' numbers the trials"),
+        ("n,excess,size\n10,1,1\n10,2,2\n20,3,1\n20,4,2\n", "with --by, or if 'size' numbers the trials"),
         ("n,excess,optimiser\n10,1,a\n10,2,b\n", "tell curves apart with --by"),
         ("n,excess,noise\n10,1,1\n20,1,\n", "c.csv:3: column 3 ('noise') is empty"),
         ("n,excess\n316,1\n1.778,2\n", "c.csv:3: n is 1.778; write it without a thousands separator"),

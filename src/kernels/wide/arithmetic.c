@@ -5,8 +5,9 @@
 
 #include "kernels/gram.h"
 
-extern const struct arithmetic arithmetic_multi;
-extern int multi_bits;
+extern const struct arithmetic arithmetic_multi, arithmetic_multi_short;
+
+int arithmetic_multi_bits;
 
 struct block block_new(size_t size, size_t rows, size_t columns) {
     char *values = allocate_aligned(rows * columns, size, "a matrix");
@@ -29,7 +30,9 @@ struct block block_copy(struct block to, struct block from) {
 const struct arithmetic *arithmetic_of(int bits) {
     if (bits < BITS_MULTI)
         return bits == BITS_DOUBLE ? vector_code()->arithmetic : vector_code()->pair_arithmetic;
-    multi_bits = bits;
+    if (bits == BITS_MULTI)
+        return &arithmetic_multi_short;
+    arithmetic_multi_bits = bits;
     return &arithmetic_multi;
 }
 

@@ -94,8 +94,9 @@ struct arithmetic {
     void (*activate)(struct block a, enum activation_code activation, double gain);
 };
 
-/** A multiple precision lasts until the next is asked for. */
+/** One above BITS_MULTI lasts until the next such is asked for, and is noted in the variable. */
 const struct arithmetic *arithmetic_of(int bits);
+extern int arithmetic_multi_bits;
 
 /** Estimates for one core: the operations a second of `multiply`, and how many times longer than in double precision a
  *  kernel value or an activation takes. */

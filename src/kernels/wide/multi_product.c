@@ -8,7 +8,7 @@
 #include "kernels/wide/members.h"
 
 /* A level has at most TERMS terms, and so SPARE digits more than one holds its carries. */
-enum { DIGIT = 20, TERMS = 1 << (DBL_MANT_DIG - 2 * DIGIT), SPARE = 3, DIGITS_MAX = BITS_MAX / DIGIT + 2 + SPARE };
+enum { DIGIT = 20, TERMS = 1 << (DBL_MANT_DIG - 2 * DIGIT), SPARE = 3, DIGITS_MAX = ROOM / DIGIT + 2 + SPARE };
 enum { NAILS = 32 - DIGIT, PANEL = 96, NOT_FINITE = INT_MAX };
 
 struct cut {
@@ -36,21 +36,29 @@ static long top_of_row(struct block a, size_t i) {
     return top;
 }
 
-static void cut_rows(struct scratch *scratch, struct cut *cut, struct block a, double sign, bool top_first) {
-    const size_t count = scratch->digits;
+/* The digit that starts at a bit of the limbs, which may lie outside them. */
+static uint32_t digit_at(const scalar *number, long bit) {
+    if (abs(number->kind) != MPFR_REGULAR_KIND || bit <= -DIGIT || bit >= BITS)
+        return 0;
+    const mp_limb_t *limb = number->limbs + bit / GMP_NUMB_BITS;
+    const long offset = bit % GMP_NUMB_BITS, next = GMP_NUMB_BITS - offset;
+    const mp_limb_t low = bit < 0 ? *limb << -bit : *limb >> offset,
+                    high = next < DIGIT && bit + next < BITS ? limb[1] << next : 0;
+    return (uint32_t)((low | high) % (1U << DIGIT));
+}
+
+static void cut_rows(size_t count, struct cut *cut, struct block a, double sign, bool top_first) {
     for (size_t i = 0; i < a.rows; i++)
         cut->tops[i] = top_of_row(a, i);
-    for (size_t at = 0; at < a.rows * a.columns; at++) {
-        const size_t i = at % a.rows;
-        uint32_t digits[DIGITS_MAX];
-        size_t used = 0;
-        mpfr_mul_2si(scratch->part, VIEW(block_at(a, i, at / a.rows)), (long)count * DIGIT - cut->tops[i], MPFR_RNDN);
-        mpfr_get_z(scratch->whole, scratch->part, MPFR_RNDZ);
-        mpz_export(digits, &used, -1, sizeof *digits, 0, NAILS, scratch->whole);
-        const double factor = sign * mpz_sgn(scratch->whole);
-        for (size_t p = 0; p < count; p++)
-            cut->digits[at + (top_first ? count - 1 - p : p) * a.rows * a.columns] = p < used ? factor * digits[p] : 0;
-    }
+    for (size_t k = 0; k < a.columns; k++)
+        for (size_t p = 0; p < count; p++) {
+            double *out = cut->digits + ((top_first ? p : count - 1 - p) * a.columns + k) * a.rows;
+            for (size_t i = 0; i < a.rows; i++) {
+                const scalar *number = block_at(a, i, k);
+                const long bit = cut->tops[i] - number->exponent + BITS - (long)(p + 1) * DIGIT;
+                out[i] = (number->kind < 0 ? -sign : sign) * digit_at(number, bit);
+            }
+        }
 }
 
 /* Sets `whole` to the sum of the levels, which are `step` apart, in units of the last. Returns false if that would
@@ -91,22 +99,22 @@ static void add_panel(struct scratch *scratch, struct block out, size_t depth) {
 }
 
 void VARIANT(block_multiply)(struct block out, double sign, struct block a, struct block b) {
-    const size_t count = (size_t)multi_bits / DIGIT + 2, step = TERMS / count;
+    const size_t count = (size_t)BITS / DIGIT + 2, step = TERMS / count;
     const size_t rows = smaller(PANEL, out.rows), columns = smaller(PANEL, out.columns),
                  terms = count * smaller(step, a.columns);
     struct scratch scratch = {count, .a.digits = allocate_doubles(rows * terms, "digits"),
                               .b.digits = allocate_doubles(columns * terms, "digits"),
                               .levels = allocate_doubles(count * rows * columns, "digits")};
     mpz_init(scratch.whole);
-    mpfr_init2(scratch.part, multi_bits);
+    mpfr_init2(scratch.part, BITS);
     for (size_t k = 0; k < a.columns; k += step)
         for (size_t j = 0; j < out.columns; j += PANEL) {
             const size_t depth = smaller(step, a.columns - k), width = smaller(PANEL, out.columns - j);
-            cut_rows(&scratch, &scratch.b, block_flipped(block_part(b, k, j, depth, width)), 1, false);
+            cut_rows(count, &scratch.b, block_flipped(block_part(b, k, j, depth, width)), 1, false);
             for (size_t i = 0; i < out.rows; i += PANEL) {
                 const size_t height = smaller(PANEL, out.rows - i);
                 if (j == 0 || out.rows > PANEL)
-                    cut_rows(&scratch, &scratch.a, block_part(a, i, k, height, depth), sign, true);
+                    cut_rows(count, &scratch.a, block_part(a, i, k, height, depth), sign, true);
                 add_panel(&scratch, block_part(out, i, j, height, width), depth);
             }
         }

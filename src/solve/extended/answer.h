@@ -41,7 +41,8 @@ bool answer_audit(const struct engine *engine, struct equations equations, struc
 void answer_each_test(const struct engine *engine, const struct block *anchors,
                       void (*visit)(void *context, struct block rows, size_t first), void *context);
 
-/** Collective. Predicts, gives the solutions to the receiver, and clears the answers. */
+/** Collective. Predicts with weights as map_weights gives them, gives the solutions to the receiver, and clears the
+ * answers. */
 void answer_deliver(const struct engine *engine, const struct block *anchors, struct answer *answers, size_t count);
 
 #endif

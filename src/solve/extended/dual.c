@@ -17,16 +17,6 @@ struct dual {
     size_t waiting;
 };
 
-/* With features, a prediction is quicker from weights on them than from the kernel. */
-static struct block weights_of(const struct dual *dual, struct block alpha) {
-    const struct map *map = dual->map;
-    if (!map->by_features)
-        return block_copy(block_new(map->size, alpha.rows, alpha.columns), alpha);
-    const struct block weights = map_zeros(map, alpha.rows, dual->points.columns);
-    map->arithmetic->multiply(weights, 1, alpha, block_rows(dual->points, 0, alpha.columns));
-    return weights;
-}
-
 static struct block residuals_of(const struct dual *dual, const struct answer *answer, struct block alpha) {
     const struct map *map = dual->map;
     const struct sample *train = map->system->train;
@@ -63,7 +53,7 @@ static void solve_fit(struct dual *dual, const struct fit *fit) {
     const struct map *map = dual->map;
     const struct block alpha = block_copy(block_new(map->size, dual->forward.rows, fit->n), dual->forward);
     slabs_back(&dual->factor, alpha);
-    struct answer answer = answer_start(map->system, fit, weights_of(dual, alpha));
+    struct answer answer = answer_start(map->system, fit, map_weights(map, alpha, dual->points));
     const struct equations equations = {dual->lengths, block_columns(dual->labels, 0, fit->n), alpha,
                                         residuals_of(dual, &answer, alpha)};
     answer.solution.test_scales = dual->test_scales;
@@ -103,7 +93,7 @@ static void deliver(struct dual *dual) {
             answer->solution.train_gain = mean(added, answer->solution.fit->n);
         free(added);
     }
-    answer_deliver(dual->engine, dual->map->by_features ? NULL : &anchors, dual->answers, dual->waiting);
+    answer_deliver(dual->engine, &anchors, dual->answers, dual->waiting);
     dual->waiting = 0;
 }
 

@@ -7,6 +7,9 @@
 #include "base/memory.h"
 #include "base/sums.h"
 
+/* The error of a function in multiple precision. */
+#define MULTI_ULPS 4
+
 struct map map_start(const struct system *system, bool by_features) {
     const struct features *features = &system->features;
     const size_t d = system->train->d;
@@ -100,6 +103,14 @@ struct block map_rows(const struct map *map, const struct block *anchors, const 
     return rows;
 }
 
+struct block map_weights(const struct map *map, struct block weights, struct block anchors) {
+    if (!map->by_features)
+        return block_copy(block_new(map->size, weights.rows, weights.columns), weights);
+    const struct block on_features = map_zeros(map, weights.rows, anchors.columns);
+    map->arithmetic->multiply(on_features, 1, weights, block_rows(anchors, 0, weights.columns));
+    return on_features;
+}
+
 double *map_lengths(const struct map *map, struct block points) {
     const struct block squares = map_zeros(map, points.rows, 1);
     if (map->by_features)
@@ -128,7 +139,7 @@ double map_rounding(const struct map *map) {
                           : features->kind != FEATURES_RANDOM          ? 1 + sqrt((double)features->degree)
                           : features->activation == ACTIVATION_FOURIER ? 2 + cosine_stages(system)
                                                                        : 2;
-    return DBL_EPSILON / 2 * stages;
+    return DBL_EPSILON / 2 * stages * (system->bits >= BITS_MULTI ? MULTI_ULPS : 1);
 }
 
 size_t map_panel(double columns) { return (size_t)fmax(1, fmin(12, 1.5e5 / (columns + 1))) * 32; }

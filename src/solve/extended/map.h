@@ -30,6 +30,10 @@ struct block map_embed(const struct map *map, const double *x, size_t count);
 /** The same if `anchors` is NULL, and otherwise the kernel between the points and those embedded ones. */
 struct block map_rows(const struct map *map, const struct block *anchors, const double *x, size_t count);
 
+/** From rows of weights on the leading anchors to those that predict: a copy, or with features the quicker weights on
+ *  those, which need no anchors. */
+struct block map_weights(const struct map *map, struct block weights, struct block anchors);
+
 /** The kernel between embedded points. If the two are the same, at least its lower triangle. */
 void map_kernel(const struct map *map, struct block out, struct block rows, struct block columns);
 

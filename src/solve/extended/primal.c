@@ -175,12 +175,17 @@ static void solve_fit(struct primal *primal, const struct fit *fit) {
     const struct equations equations = {primal->lengths, primal->labels, weights, measure_misfit(primal)};
     const bool sound = answer_audit(primal->engine, equations, &primal->answer.solution);
     free(equations.residuals.values);
-    if (sound && system->exact)
-        integrate_noise(primal);
-    if (sound)
-        answer_deliver(primal->engine, primal->anchors, &primal->answer, 1);
-    else
+    if (!sound) {
         answer_clear(&primal->answer);
+        return;
+    }
+    if (system->exact)
+        integrate_noise(primal);
+    if (primal->anchors) {
+        primal->answer.weights = map_weights(map, weights, *primal->anchors);
+        free(weights.values);
+    }
+    answer_deliver(primal->engine, primal->anchors, &primal->answer, 1);
 }
 
 static struct primal primal_start(const struct engine *engine, const struct block *anchors) {

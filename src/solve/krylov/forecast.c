@@ -61,17 +61,25 @@ static bool is_past_double(const struct system *system, const struct fit *fit) {
     return tail(system, (double)fit->n) + fit->ridge < 1e-9;
 }
 
-/* Polynomials lose bits in proportion to their degree where they interpolate, and fewer away from there. */
+/* Features lose most bits where there are as many as points: polynomials in proportion to their degree, and smooth
+ * random ones up to twice as many as their kernel. Few ReLUs are independent on a line. */
 double forecast_bits(const struct system *system, const struct fit *fit) {
-    const double n = (double)fit->n, count = system->features.count, dimension = system->dimension;
-    if (fit->ridge > 0 || system->features.kind == FEATURES_RANDOM || system->features.kind == FEATURES_POINTS)
+    const struct features *features = &system->features;
+    const double n = (double)fit->n, dimension = system->dimension, order = fmin(n, features->count);
+    const double closeness = order / fmax(n, features->count), degree = degree_of(order, dimension);
+    if (fit->ridge > 0 || features->kind == FEATURES_POINTS)
         return 0;
-    if (!system->kernel || n > count)
-        return 20 + 2.3 * (double)system->features.degree * fmin(n / count, count / n);
+    if (features->kind == FEATURES_RANDOM && features->activation == ACTIVATION_RELU)
+        return 15 * log2(order) / dimension;
+    if (features->kind == FEATURES_RANDOM)
+        return 15 - (1.5 + closeness / 2) *
+                        log_smooth_tail((struct texture){.length = features->length}, degree, dimension) / M_LN2;
+    if (!system->kernel || n > features->count)
+        return 20 + 2.3 * (double)features->degree * closeness;
     const struct texture texture = texture_of(system->kernel);
     if (isfinite(texture.cusp) || system->source->support != SUPPORT_SOLID)
         return 0;
-    return 15 - log_smooth_tail(texture, degree_of(n, dimension), dimension) / M_LN2;
+    return 15 - log_smooth_tail(texture, degree, dimension) / M_LN2;
 }
 
 /* The least rank, up to `most`, that needs no neighbours; or 0. */
