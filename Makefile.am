@@ -146,5 +146,6 @@ dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/powe
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/sweep.sbatch
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
-    docs/solvers.md docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg
+    docs/solvers.md docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg \
+    docs/catastrophic.md docs/double-descent.svg docs/peak.svg docs/interpolation.svg
 EXTRA_DIST = setup tests/cli tests/data tests/bench

@@ -32,7 +32,7 @@ AC_ARG_VAR([MPIRUN], [the launcher that a bare `tempered run' starts])
 AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [mpirun])
 AC_DEFINE_UNQUOTED([MPIRUN], ["$MPIRUN"], [Open MPI's launcher.])
 
-AC_ARG_VAR([PYTHON], [for the tests: Python with pytest, pytest-xdist, h5py, xarray, h5netcdf, PyYAML, mpmath and scikit-learn])
+AC_ARG_VAR([PYTHON], [for the tests: Python with pytest, pytest-xdist, h5py, xarray, h5netcdf, PyYAML, mpmath, gmpy2 and scikit-learn])
 AC_PATH_PROG([PYTHON], [python3], [python3])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

@@ -75,7 +75,9 @@ def polynomial_trial(solve: Solver, trial: int) -> list[float]:
     rng = np.random.default_rng(trial)
     x = rng.uniform(-1, 1, (TEST_POINTS + SIZES[-1], 3))
     labels = x[TEST_POINTS:, :1] + rng.standard_normal((SIZES[-1], DRAWS))
-    a, b, c = (np.polynomial.legendre.legvander(column, 12).T * np.sqrt(2 * np.arange(13) + 1)[:, None] for column in x.T)
+    a, b, c = (
+        np.polynomial.legendre.legvander(column, 12).T * np.sqrt(2 * np.arange(13) + 1)[:, None] for column in x.T
+    )
     features = np.array([a[i] * b[j] * c[k] for i in range(13) for j in range(13 - i) for k in range(13 - i - j)]).T
     test, train = features[:TEST_POINTS], features[TEST_POINTS:]
     return [np.mean((test @ solve(train[:n], labels[:n]) - x[:TEST_POINTS, :1]) ** 2) for n in SIZES]
@@ -90,7 +92,9 @@ def arb_trial(n: int, bits: int, trial: int) -> float:
     rows = [[v / sum(u * u for u in row).sqrt() for v in row] for row in rows]
     values = arb_mat(rows) * arb_mat(rows[:n]).transpose()
     values = [v.exp() for v in values.entries()]
-    weights = arb_mat(n, n, values[: n * n]).solve(arb_mat(rng.standard_normal((n, DRAWS)).tolist()), algorithm="approx")
+    weights = arb_mat(n, n, values[: n * n]).solve(
+        arb_mat(rng.standard_normal((n, DRAWS)).tolist()), algorithm="approx"
+    )
     return statistics.fmean(float(v) ** 2 for v in (arb_mat(TEST_POINTS, n, values[n * n :]) * weights).entries())
 
 
@@ -108,12 +112,18 @@ def arb(program: str) -> None:
     for n, bits in ((300, 128), (1000, 192)):
         run = ours(program, {"method": "kernel", "kernel": "gaussian"}, 2, {"source": "sphere"}, d=3, n=n)
         other = theirs(partial(arb_trial, n, bits), 2)
-        print(f"arb: n = {n}, {run.last['precision']}: {run.seconds:.2f} s, Arb {other:.2f} s: {other / run.seconds:.1f}x")
+        print(
+            f"arb: n = {n}, {run.last['precision']}: {run.seconds:.2f} s, Arb {other:.2f} s: {other / run.seconds:.1f}x"
+        )
 
 
 def beside_scripts(name: str, run: Run, trial: Callable[[Solver], Callable], trials: int) -> None:
     times = {solve.__name__: theirs(trial(solve), trials) for solve in (by_svd, by_cholesky)}
-    print(f"{name}: tempered {run.seconds:.2f} s", *(f"{k} {t:.2f} s: {t / run.seconds:.1f}x" for k, t in times.items()), sep="; ")
+    print(
+        f"{name}: tempered {run.seconds:.2f} s",
+        *(f"{k} {t:.2f} s: {t / run.seconds:.1f}x" for k, t in times.items()),
+        sep="; ",
+    )
 
 
 def random(program: str) -> None:

@@ -29,7 +29,13 @@ def test_the_readme_job_can_be_read_as_the_manual_says(tempered, monkeypatch):
 def test_the_jobs_of_the_manual_can_be_planned(tempered):
     table = np.random.default_rng(0).random((442, 3))
     np.savetxt(tempered.folder / "diabetes.csv", table, delimiter=",", header="a,b,target", comments="")
-    synthetic, from_spectrum, from_table = blocks("docs/job-file.md", "yaml")
+    synthetic, from_spectrum, from_table, of_features = blocks("docs/job-file.md", "yaml")
     assert "cells           594\n" in tempered.call("plan", tempered.write(synthetic)).stdout
     assert "cells           3\n" in tempered.call("plan", tempered.write(from_spectrum)).stdout
     assert "cells           12\n" in tempered.call("plan", tempered.write(from_table)).stdout
+    assert {row["status"] for row in tempered.sweep(of_features)} == {"ok"}
+
+
+def test_polynomial_interpolation_is_catastrophic(tempered):
+    tempered.call("run", ROOT / "jobs/interpolation.yaml", "-o", "job.h5", "--set", "data.test_points=50")
+    assert [row["measured"] for row in tempered.csv("verdict", "job.h5")] == ["catastrophic", "benign"]

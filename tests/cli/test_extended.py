@@ -26,7 +26,9 @@ def test_every_risk_on_both_sides_of_each_edge_is_right(tempered, seed):
     pick = random.Random(seed).choice
     (name, params), d, exact = smooth_kernel(pick), pick([2, 2, 3, 4]), pick([True, False])
     sizes = {"from": 2, "to": 80, "count": 14, "scale": "log"}
-    job = sphere_job({"m": kernel(name, **params)}, "abs(x1)", 8, 1, "exact" if exact else 3, d=d, n=sizes, noise=[0, 1])
+    job = sphere_job(
+        {"m": kernel(name, **params)}, "abs(x1)", 8, 1, "exact" if exact else 3, d=d, n=sizes, noise=[0, 1]
+    )
     rows = tempered.sweep({**job, "seed": seed}, environment={"TEMPERED_VECTOR": pick(["best", "avx2", "portable"])})
     whole = oracle.widened(tempered.replay(n=80, noise=1), 2500, on_sphere=True)
     whole |= {"y_clean": abs(whole["x"][:, 0]), "y_test": abs(whole["x_test"][:, 0])}

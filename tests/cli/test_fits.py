@@ -40,7 +40,10 @@ def test_every_reference_row_with_default_settings(tempered, row):
 @pytest.mark.parametrize("row", [row for row in REFERENCE if row["data"].startswith("sphere3")])
 def test_rows_beyond_double_precision_are_unresolved_by_dense_in_any_order(tempered, row):
     for cell in tempered.sweep({**reference_job(row, solver="dense"), "trials": 40}):
-        assert (cell["status"], cell["note"]) == ("unresolved", "this solver cannot meet the tolerance; try solver: auto")
+        assert (cell["status"], cell["note"]) == (
+            "unresolved",
+            "this solver cannot meet the tolerance; try solver: auto",
+        )
         assert [cell[name] for name in FIGURES] == [None] * len(FIGURES)
     assert {trial["status"] for trial in tempered.csv("report", "job.h5", "--per-trial")} == {"unresolved"}
 

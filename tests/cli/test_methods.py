@@ -82,7 +82,10 @@ def test_random_features_match_their_definition_around_the_peak(tempered, seed):
     ("model", "limit"),
     [
         (features(1e5, "fourier", bandwidth=0.7), kernel("gaussian", bandwidth=0.7)),
-        (features(1e5, "relu", weight_variance=3, bias_variance=0), kernel("relu_nngp", weight_variance=3, bias_variance=0)),
+        (
+            features(1e5, "relu", weight_variance=3, bias_variance=0),
+            kernel("relu_nngp", weight_variance=3, bias_variance=0),
+        ),
         (features(1e5, "erf", bias_variance=0), kernel("erf_nngp", bias_variance=0)),
     ],
 )
@@ -100,7 +103,11 @@ def test_least_squares_has_its_closed_forms(tempered):
 
 
 def test_the_variance_over_a_methods_own_randomness(tempered):
-    models = {"one": features(12, "fourier"), "many": features(12, "fourier", init_draws=6), "kernel": kernel("laplace")}
+    models = {
+        "one": features(12, "fourier"),
+        "many": features(12, "fourier", init_draws=6),
+        "kernel": kernel("laplace"),
+    }
     rows = tempered.sweep(sphere_job(models, "x1 + x2 * x3", 100, 300, n=60, noise=[0, 0.7], ridge=0.1))
     for row in rows:
         parts = row["variance_data"] + row["variance_noise"] + (row["variance_init"] or 0)

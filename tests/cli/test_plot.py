@@ -16,7 +16,10 @@ SIZES = [10, 20, 40, 80, 160, 400]
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     product = Product(tmp_path_factory.mktemp("results"))
-    models = {"rough": kernel("laplace", bandwidth=[1, "min(2, n^-0.1)"]), "very_smooth": kernel("gaussian", solver="dense")}
+    models = {
+        "rough": kernel("laplace", bandwidth=[1, "min(2, n^-0.1)"]),
+        "very_smooth": kernel("gaussian", solver="dense"),
+    }
     product.sweep(sphere_job(models, "x1", 300, 12, d=[3, 6], n=SIZES, noise=[0, 0.5, 1], ridge=[0, 0.1]))
     return product.folder / "job.h5"
 
@@ -44,7 +47,9 @@ def test_every_kind_in_every_format(tempered, results, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_least_that_a_file_can_hold(tempered, kind):
     """One cell, one trial and no noise; a model that is all unresolved; and a file of an earlier release."""
-    tempered.sweep(sphere_job({"m": kernel("laplace"), "singular": kernel("formula", formula="dot")}, 0, trials=1, n=30, noise=0))
+    tempered.sweep(
+        sphere_job({"m": kernel("laplace"), "singular": kernel("formula", formula="dot")}, 0, trials=1, n=30, noise=0)
+    )
     assert "m" in {text.split(":")[0] for text in texts(tempered, "job.h5", "--kind", kind)}
     assert texts(tempered, ROOT / "tests/data/format-1.h5", "--kind", kind)
 

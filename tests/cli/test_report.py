@@ -56,7 +56,9 @@ def test_labels_beyond_single_precision_lose_the_split_and_nothing_else(tempered
 
 
 def test_one_failed_trial_empties_its_cell(tempered):
-    job = sphere_job({"m": kernel("gaussian", solver="dense")}, trials=20, d=2, n={"from": 10, "to": 20, "count": 11}, noise=1)
+    job = sphere_job(
+        {"m": kernel("gaussian", solver="dense")}, trials=20, d=2, n={"from": 10, "to": 20, "count": 11}, noise=1
+    )
     cells = tempered.sweep(job)
     trials = tempered.csv("report", "job.h5", "--per-trial")
     mixed = [cell for cell in cells if {t["status"] for t in trials if t["n"] == cell["n"]} == {"ok", "unresolved"}]

@@ -43,7 +43,10 @@ def test_one_point_with_two_labels(tempered):
 def test_repeated_rows_with_every_solver(tempered, solver, ranks, draws):
     rng = np.random.default_rng(0)
     x = rng.standard_normal((45, 3))
-    files = {"train": write_rows(tempered, x[rng.integers(0, 45, 70)]), "test": write_rows(tempered, x[:9] + 0.1, "t.csv")}
+    files = {
+        "train": write_rows(tempered, x[rng.integers(0, 45, 70)]),
+        "test": write_rows(tempered, x[:9] + 0.1, "t.csv"),
+    }
     job = table_job([1, 30, 70], kernel("laplace", solver=solver), **files) | {"noise_draws": draws}
     check(tempered, job, ["ok", "min_norm", "min_norm"], *(["--group-size", ranks] if ranks else []), ranks=ranks)
 
@@ -61,7 +64,11 @@ def test_repeated_rows_with_every_solver(tempered, solver, ranks, draws):
 def test_a_row_of_zeros(tempered, model, status):
     x = np.random.default_rng(0).standard_normal((12, 20))
     x[4] = -0.0
-    check(tempered, table_job(12, model, train=write_rows(tempered, x), test=write_rows(tempered, x + 1, "t.csv")), [status])
+    check(
+        tempered,
+        table_job(12, model, train=write_rows(tempered, x), test=write_rows(tempered, x + 1, "t.csv")),
+        [status],
+    )
 
 
 def test_nothing_but_zeros(tempered):

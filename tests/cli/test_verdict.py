@@ -94,7 +94,11 @@ def test_a_tables_own_noise_is_left_out(tempered):
 
 
 def test_unresolved_cells_are_left_out_and_named(tempered):
-    tempered.sweep(sphere_job({"m": kernel("gaussian", solver="dense")}, 0, d=3, n=[2, 5, 12, 30, 70, 400, 800], noise=1, trials=16))
+    tempered.sweep(
+        sphere_job(
+            {"m": kernel("gaussian", solver="dense")}, 0, d=3, n=[2, 5, 12, 30, 70, 400, 800], noise=1, trials=16
+        )
+    )
     (row,) = tempered.csv("verdict", "job.h5")
     assert row["reason"].endswith("2 unresolved n left out")
     assert row["measured"] in ("catastrophic", "inconclusive")

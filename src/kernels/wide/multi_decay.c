@@ -1,5 +1,7 @@
 /* exp(a) for a <= 0, within a few ulps. Up to TABLED_BITS, tables make it several times quicker than MPFR's own: a is a
  * sum of a few digits, whose exponentials are looked up, and of a rest that takes a short series. */
+#define VECTOR_MULTI 1 /* its only precision */
+
 #include "kernels/real.h"
 
 enum { TABLED_BITS = 1024, DIGIT = 8, DIGITS = 5, FRACTION = DIGIT * (DIGITS - 1) };

@@ -2,6 +2,8 @@
  *
  * Each row of a and each column of b is cut into digits below its largest number. The digits are so short that sums of
  * their products are exact in doubles. Level t gathers the products of digits p and t - p, counted from the top. */
+#define VECTOR_MULTI 1 /* its only precision */
+
 #include <limits.h>
 #include <stdlib.h>
 

@@ -1,4 +1,6 @@
 /* Elementary functions in double-double. */
+#define VECTOR_PAIR 1 /* its only precision */
+
 #include "kernels/real.h"
 
 /* Enough for 106 bits: of exp up to log(2) / 2, and of the sine up to pi / 2. */

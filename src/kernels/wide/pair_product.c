@@ -3,6 +3,8 @@
  * A sum starts from an anchor of three times its largest possible size. Then the sums before and after a fused
  * multiply-add are within a factor of 2, so their difference is exact, and a second fused step gives what the first one
  * rounded away. */
+#define VECTOR_PAIR 1 /* its only precision */
+
 #include "kernels/wide/members.h"
 
 /* A tile of STRIP vectors by COLUMNS stays in registers for DEPTH terms. A greater depth would lose more bits. */

@@ -62,7 +62,7 @@ static bool is_past_double(const struct system *system, const struct fit *fit) {
 }
 
 /* Features lose most bits where there are as many as points: polynomials in proportion to their degree, and smooth
- * random ones up to twice as many as their kernel. Few ReLUs are independent on a line. */
+ * random ones up to twice as many as their kernel. ReLUs lose many only in the fewest dimensions. */
 double forecast_bits(const struct system *system, const struct fit *fit) {
     const struct features *features = &system->features;
     const double n = (double)fit->n, dimension = system->dimension, order = fmin(n, features->count);
@@ -70,7 +70,7 @@ double forecast_bits(const struct system *system, const struct fit *fit) {
     if (fit->ridge > 0 || features->kind == FEATURES_POINTS)
         return 0;
     if (features->kind == FEATURES_RANDOM && features->activation == ACTIVATION_RELU)
-        return 15 * log2(order) / dimension;
+        return 30 * log2(order) / pow(dimension, 1.5);
     if (features->kind == FEATURES_RANDOM)
         return 15 - (1.5 + closeness / 2) *
                         log_smooth_tail((struct texture){.length = features->length}, degree, dimension) / M_LN2;
