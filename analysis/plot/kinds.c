@@ -53,8 +53,9 @@ static void take_parts(void *context, const struct cell *cell) {
         {"variance from noise", cell->figures.variance_noise, theory.surplus * noise * noise},
         {"variance from data", cell->figures.variance_data, theory.surplus * bias2},
         {"squared bias", cell->figures.bias2, bias2},
+        {"variance from initialisation", cell->figures.variance_init, NAN},
     };
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    for (size_t i = 0; i < COUNT_OF(parts) - (cell->model->init_draws < 2); i++) {
         struct series *series = figure_series(filler->figure, &key, i + 1);
         series_add(series, (struct point){n, parts[i].measured, NAN, NAN, .theory = parts[i].theory});
         if (series)

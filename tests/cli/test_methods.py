@@ -114,6 +114,8 @@ def test_the_variance_over_a_methods_own_randomness(tempered):
         assert (row["variance"], row["excess"]) == pytest.approx((parts, parts + row["bias2"]), rel=1e-6)
         assert (row["variance_init"] is None) == (row["model"] != "many")
     assert rows[2]["variance_noise"] == 0
+    tempered.call("plot", "job.h5", "--kind", "bias-variance", "-o", "f.svg")
+    assert b"variance from initialisation" in tempered.files()["f.svg"]
     for one, many in zip(rows[:2], rows[2:4], strict=True):
         assert many["variance_init"] > 2 * many["variance_data"] > 0
         assert one["variance_noise"] == pytest.approx(many["variance_noise"] + many["variance_init"], rel=0.1)
