@@ -98,8 +98,12 @@ static void split_variance(struct cell *cell, const struct moments *moments, dou
     const double trials = (double)cell->trials, m = (double)moments->m,
                  draws = fmax(1, (double)cell->model->init_draws);
     const double between = moments->scatter / (trials - 1) / m, spread = moments->spread / trials / m;
-    figures->bias2 = clean - spread - between;
-    figures->variance_data = between - (draws > 1 ? spread / (draws - 1) : init);
+    /* The records have the clean part of the draws' variance in double precision, unless the noise swamps it. */
+    const double rough = spread * draws / fmax(1, draws - 1),
+                 fine = init + figures->variance_noise - (figures->excess - clean);
+    const double of_draws = draws == 1 ? init : fabs(fine - rough) <= POINTS_AGREE * rough ? fine : rough;
+    figures->bias2 = clean - between - of_draws * (1 - 1 / draws);
+    figures->variance_data = between - of_draws / draws;
     figures->variance = figures->variance_data + figures->variance_noise + (draws > 1 ? init : 0);
 }
 

@@ -108,11 +108,14 @@ static void write_plots(FILE *out, const struct figure *figure, const char *bloc
     fprintf(out, ", \\\n    %s using 1:2 with %s", block, line);
     if (content & HAS_THEORY)
         fprintf(out, ", \\\n    %s using 1:5 with lines lw 1.2 dt (6, 5) lc rgb '#%06X'", block, style.colour);
-    if (series->count == 1 || (y->logarithmic && series->points->x == 0)) /* no line passes through it */
-        fprintf(out,
-                ", \\\n    %s every ::0:0:0:0 using 1:3:(0):($4 - $3) with vectors nohead lw 5 lc rgb '#BB%06X'"
-                ", \\\n    %s every ::0:0:0:0 using 1:5 with points pt '- -' tc rgb '#%06X'",
-                block, style.colour, block, style.colour);
+    /* No line passes through such a point. Gnuplot may crash on these styles if a value is missing. */
+    const struct point *first = series->points;
+    const bool apart = series->count == 1 || (y->logarithmic && first->x == 0);
+    if (apart && first->high > first->low && (first->low > 0 || !y->logarithmic))
+        fprintf(out, ", \\\n    %s every ::0:0:0:0 using 1:3:(0):($4 - $3) with vectors nohead lw 5 lc rgb '#BB%06X'",
+                block, style.colour);
+    if (apart && isfinite(first->theory))
+        fprintf(out, ", \\\n    %s every ::0:0:0:0 using 1:5 with points pt '- -' tc rgb '#%06X'", block, style.colour);
     if (content & HAS_ABSENT)
         fprintf(out,
                 ", \\\n    %s using 1:(strcol(2) eq 'NaN' ? %g : NaN) with points pt %d ps 0.7 * marks lw 1.3 lc rgb "

@@ -6,8 +6,8 @@
 const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", "min_norm", NULL};
 const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", "extended", NULL};
 const char *const precision_names[] = {"none", "double", "mixed", "double_double", "multiprecision", NULL};
-const char *const reason_names[] = {
-    "none", "forced_solver", "formula_kernel", "precision_limit", "memory", "rounded_labels", NULL};
+const char *const reason_names[] = {"none",   "forced_solver",  "formula_kernel", "precision_limit",
+                                    "memory", "rounded_labels", "underflow",      NULL};
 
 const char *const reason_texts[] = {
     [REASON_NONE] = "",
@@ -16,6 +16,7 @@ const char *const reason_texts[] = {
     [REASON_PRECISION] = "the system is singular, or needs more precision than one of its size is given",
     [REASON_MEMORY] = "the solver that it needs does not fit the memory",
     [REASON_LABELS] = "the fit magnifies the rounding of its clean labels beyond the tolerance",
+    [REASON_UNDERFLOW] = "the eigenvalues underflow before this n",
 };
 
 const struct record record_missing = {

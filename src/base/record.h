@@ -16,7 +16,15 @@ enum record_status {
 };
 enum solver_code { SOLVER_NONE, SOLVER_DENSE, SOLVER_RIDGE_PATH, SOLVER_ITERATIVE, SOLVER_EXTENDED };
 enum precision { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_PAIR, PRECISION_MULTI };
-enum reason { REASON_NONE, REASON_FORCED_SOLVER, REASON_FORMULA, REASON_PRECISION, REASON_MEMORY, REASON_LABELS };
+enum reason {
+    REASON_NONE,
+    REASON_FORCED_SOLVER,
+    REASON_FORMULA,
+    REASON_PRECISION,
+    REASON_MEMORY,
+    REASON_LABELS,
+    REASON_UNDERFLOW
+};
 
 /** The names of the codes above; each list ends with NULL. */
 extern const char *const status_names[], *const solver_names[], *const precision_names[], *const reason_names[];

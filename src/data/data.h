@@ -56,6 +56,8 @@ struct source {
     bool (*check)(const struct data *data, const struct setting *d, size_t n, size_t trials, struct error *error);
     /** Optional: the coordinates that a point gets for a fit of n points, if that is not d. */
     size_t (*width)(const struct data *data, size_t n);
+    /** Optional: the least ridge at which those are true to the source, if that is not 0. */
+    double (*least_ridge)(const struct data *data, size_t n);
     /** Fills `sample` with the first points of a training or test stream. */
     void (*draw)(const struct data *data, struct stream stream, struct sample *sample);
     /** Optional: frees `state`. */

@@ -102,6 +102,17 @@ static size_t features_width(const struct data *data, size_t n) {
     return stand_in.kept + (size_t)stand_in.target.multiplicity + (size_t)fmin((double)n, stand_in.block.multiplicity);
 }
 
+/* Eigenvalues that underflow are left out, which only n larger ones or a larger ridge can hide. */
+static double features_least_ridge(const struct data *data, size_t n) {
+    const struct recipe recipe = data_recipe(data);
+    const struct stand_in stand_in = stand_in_of(data, n);
+    const double ample = 1e15 * EIGENVALUE_FLOOR;
+    double count = stand_in.block.eigenvalue > ample ? stand_in.block.multiplicity : 0;
+    for (size_t i = 1; recipe.eigenvalue && i <= stand_in.kept; i++)
+        count += recipe_at(&recipe, (double)i).eigenvalue > ample;
+    return !recipe.eigenvalue || count >= (double)n || recipe_decay(&recipe).kind == DECAY_FINITE ? 0 : ample;
+}
+
 /* The n training points span n dimensions of the block, however many it has, and the linear kernel sees no others.
  * In the basis that they make in turn, point i has normal coordinates before the i-th, a chi there, and then zeros
  * (Bartlett, 1933). */
@@ -144,6 +155,7 @@ const struct source source_spectrum = {
     .support = SUPPORT_FEATURES,
     .open = features_open,
     .width = features_width,
+    .least_ridge = features_least_ridge,
     .draw = features_draw,
     .close = features_close,
 };

@@ -26,7 +26,7 @@ struct problem {
     struct fit *fits;
     struct system system;
     struct choice choice;
-    double data_bytes;
+    double data_bytes, least_ridge;
 };
 
 /* Real data rarely has more dimensions than this between neighbours, whatever its d. */
@@ -120,8 +120,14 @@ static void hand_back(void *context, const struct fit *fit, enum stage stage) {
 }
 
 static void solve(const struct problem *problem, const struct group *group, struct scoring scoring) {
-    repeats_solve(scoring.system, problem->choice, group,
-                  (struct client){take, rest, hand_back, &scoring, scoring.sink.watcher});
+    struct system system = *scoring.system;
+    for (; system.fit_count > 0 && system.fits->ridge < problem->least_ridge; system.fits++, system.fit_count--)
+        if (group->rank == 0)
+            take(&scoring, &(struct solution){system.fits, .iterations = NAN, .status = RECORD_UNRESOLVED}, 0,
+                 REASON_UNDERFLOW);
+    if (system.fit_count > 0)
+        repeats_solve(&system, problem->choice, group,
+                      (struct client){take, rest, hand_back, &scoring, scoring.sink.watcher});
 }
 
 static void solve_each_init(const struct problem *problem, const struct group *group, struct scoring scoring) {
@@ -153,6 +159,7 @@ void regression_run(const struct task *task, const struct group *group, struct s
     double *labels = allocate_doubles(n * problem.system.width, "labels");
     problem.system.labels = labels;
     problem.test = *data_whole_test(data, d, n);
+    problem.least_ridge = data->source->least_ridge ? data->source->least_ridge(data, n) : 0;
     problem.system.label_rounding = data_label_rounding(data, &problem.test);
     for (size_t trial = task->first_trial; trial < task->first_trial + task->trials; trial++) {
         problem.train = data_train(data, d, trial, n);

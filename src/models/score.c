@@ -125,7 +125,7 @@ static void combine(const struct part *signal, const struct part *noise, double 
     const double excess = with_noise(variance, signal->excess, noise->excess),
                  train_mse = with_noise(variance, signal->train_mse, noise->train_mse);
     const double solving = with_noise(variance, signal->error, noise->error), error = solving + signal->label_error;
-    if (!isfinite(excess + train_mse + solving)) {
+    if (!isfinite(excess + train_mse)) {
         record->status = RECORD_NOT_FINITE;
         return;
     }
@@ -143,6 +143,12 @@ static void combine(const struct part *signal, const struct part *noise, double 
     record->excess_clean = signal->excess;
     record->variance_noise = with_noise(variance, 0, noise->excess);
     record->train_mse = train_mse;
+}
+
+/* Whether a figure that overflowed might not with more bits. */
+static bool may_be_rounding(const struct system *system, const struct solution *solution) {
+    return solution->precision != PRECISION_MULTI &&
+           isfinite(sum_squares(system->labels, solution->fit->n) + sum_squares(system->test->y, system->test->count));
 }
 
 bool score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
@@ -174,7 +180,9 @@ bool score_solution(const struct task *task, size_t trial, const struct system *
             outcome.noise_gain = gain;
             outcome.noise_columns = noise_columns(system, solution);
             outcome.columns = solution->columns;
-        } else if (record->status != RECORD_NOT_FINITE && !record->reason) {
+        } else if (record->status == RECORD_NOT_FINITE) {
+            final = final && (obstacle || !may_be_rounding(system, solution));
+        } else if (!record->reason) {
             record->reason = (uint8_t)obstacle;
             final = obstacle != REASON_NONE;
         }

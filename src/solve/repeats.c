@@ -5,26 +5,24 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/memory.h"
 #include "base/sums.h"
-#include "solve/rounding.h"
 
 #define DROPPED SIZE_MAX
 
 static const double *row_of(const struct sample *sample, size_t i) { return sample->x + i * sample->d; }
 
-static bool vanishes_at(const struct system *system, const double *origin) {
+/* By its form, as a value might be 0 by underflow. */
+static bool vanishes_at_origin(const struct system *system) {
     const struct features *features = &system->features;
-    const size_t d = system->train->d;
-    if (!system->kernel)
-        return features->kind == FEATURES_RANDOM && features->activation != ACTIVATION_FOURIER &&
-               features->weights[d] == 0;
-    struct cloud *cloud = cloud_new(system->kernel, origin, 1, d, NULL);
-    struct gram *gram = gram_new(system->kernel, vector_code(), cloud);
-    double value = 0;
-    gram_diagonal(gram, cloud, &value);
-    gram_free(gram);
-    cloud_free(cloud);
-    return value == 0;
+    const struct kernel *kernel = system->kernel;
+    if (features->kind == FEATURES_RANDOM)
+        return features->activation != ACTIVATION_FOURIER && features->weights[system->train->d] == 0;
+    if (!kernel || features->degree > 0)
+        return features->offset == 0;
+    if (kernel->formula)
+        return formula_evaluate(kernel->formula, (const double[]){0, 0, kernel->n, kernel->d}, NULL) == 0;
+    return kernel->type->lift && kernel->type->lift(kernel).extra == 0;
 }
 
 /* For each of the first n rows, its kind or DROPPED. Kinds are numbered as they first appear. The caller frees them. */
@@ -41,7 +39,7 @@ static size_t *find_kinds(const struct system *system, size_t n) {
         if (table[slot])
             kinds[i] = kinds[table[slot] - 1];
         else
-            kinds[i] = largest_size(row, train->d) == 0 && vanishes_at(system, row) ? DROPPED : count++;
+            kinds[i] = largest_size(row, train->d) == 0 && vanishes_at_origin(system) ? DROPPED : count++;
         table[slot] = i + 1;
     }
     free(table);

@@ -94,6 +94,20 @@ def test_wide_features_tend_to_their_kernel(tempered, model, limit):
     assert (wide["excess"], wide["train_mse"]) == pytest.approx((exact["excess"], exact["train_mse"]), rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("model", "scale"),
+    [(features(5, "fourier"), scale) for scale in (1e-20, 1e8, 1e17, 1e40)]
+    + [(features(8, bias_variance=0), scale) for scale in (1e-161, 1e-90, 1e40)],
+)
+def test_features_of_points_on_any_scale(tempered, model, scale):
+    rows = np.random.default_rng(0).standard_normal((16, 3)) * [scale, scale, 1]
+    np.savetxt(tempered.folder / "rows.csv", rows, delimiter=",", fmt="%.17g")
+    job = table_job(12, model, train="rows.csv", test_points=4) | {"trials": 1}
+    (cell,) = tempered.sweep(job, "--set", "grid.noise=1")
+    one = oracle.widened(tempered.replay(), 16000)
+    oracle.assert_limit(cell, one, exact=True, kernel=oracle.features_kernel(one["weights"], model["activation"]))
+
+
 def test_least_squares_has_its_closed_forms(tempered):
     job = sphere_job({"m": kernel("linear")}, 0, 300, 300, "exact", d=40, n=[10, 25, 55, 160], noise=1)
     for cell in tempered.sweep(on("gaussian", job)):
@@ -111,7 +125,7 @@ def test_the_variance_over_a_methods_own_randomness(tempered):
     rows = tempered.sweep(sphere_job(models, "x1 + x2 * x3", 100, 300, n=60, noise=[0, 0.7], ridge=0.1))
     for row in rows:
         parts = row["variance_data"] + row["variance_noise"] + (row["variance_init"] or 0)
-        assert (row["variance"], row["excess"]) == pytest.approx((parts, parts + row["bias2"]), rel=1e-6)
+        assert (row["variance"], row["excess"]) == pytest.approx((parts, parts + row["bias2"]), rel=1e-13)
         assert (row["variance_init"] is None) == (row["model"] != "many")
     assert rows[2]["variance_noise"] == 0
     tempered.call("plot", "job.h5", "--kind", "bias-variance", "-o", "f.svg")

@@ -129,3 +129,20 @@ def test_columns_one_ulp_apart_are_not_dependent(tempered):
     files = {"train": write_rows(tempered, x), "test": write_rows(tempered, np.eye(3), "t.csv")}
     (cell,) = check(tempered, table_job(30, kernel("linear"), **files), ["min_norm"])
     assert cell["excess"] > 1e25
+
+
+@pytest.mark.parametrize("offset", [1e-7, 1e-9])
+def test_a_tiny_value_at_the_origin_is_not_a_zero(tempered, offset):
+    files = {"train": write_rows(tempered, np.array([[0, 0], [1, 0.1], [0.2, 1]])), "test": "rows.csv"}
+    cell = tempered.sweep(table_job(3, kernel("polynomial", degree=40, offset=offset), **files))[-1]
+    assert (cell["status"], cell["excess"]) == ("ok", pytest.approx(1, rel=1e-3))
+
+
+def test_a_spectrum_that_underflows_has_no_finite_rank(tempered):
+    def statuses(eigenvalues):
+        job = {"trials": 1, "models": {"m": kernel("linear")}, "grid": {"n": [10, 40], "noise": 1, "ridge": [0, 0.1]}}
+        job["data"] = {"source": "spectrum", "eigenvalues": eigenvalues, "test_points": 9}
+        return [row["status"] for row in tempered.sweep(job, out=f"{len(eigenvalues)}.h5")]
+
+    assert statuses("exp(-i^2)") == ["ok", "ok", "unresolved", "ok"]
+    assert statuses("i <= 20 ? exp(-i) : 0") == ["ok", "ok", "min_norm", "ok"]

@@ -51,7 +51,12 @@ static real sine(real a) {
     return times_power(real_mul(r, sum), 1 - 2 * odd * odd);
 }
 
-real VARIANT(cosine)(real a) { return sine(real_mul_add(real_of(0.5), real_pi(), a)); }
+/* A first reduction brings any argument that still has digits within reach of the sine's. */
+real VARIANT(cosine)(real a) {
+    a = real_max(a, times_power(a, vector_of(-1)));
+    a = real_mul_add((real){-2 * rounded(a.high * (M_1_PI / 2)), {0}}, real_pi(), a);
+    return sine(real_mul_add(real_of(0.5), real_pi(), a));
+}
 
 /* What the angle in double precision lacks is small enough to be its own tangent. */
 real VARIANT(atan2)(real a, real b) {

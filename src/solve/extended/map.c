@@ -57,7 +57,9 @@ static struct block features_of(const struct map *map, struct block points, size
     const struct arithmetic *arithmetic = map->arithmetic;
     const struct block out = block_new(map->size, points.rows, (size_t)features->count);
     if (features->kind == FEATURES_RANDOM) {
-        arithmetic->multiply(block_zero(out), 1, block_columns(points, 0, d + 1), map->weights);
+        /* In one product, the 1 would swamp tiny coordinates. */
+        arithmetic->multiply(block_zero(out), 1, block_columns(points, 0, d), block_rows(map->weights, 0, d));
+        arithmetic->multiply(out, 1, block_columns(points, d, 1), block_rows(map->weights, d, 1));
         arithmetic->activate(out, features->activation, features->gain);
     } else {
         for (size_t k = 0; k < d; k++)
@@ -127,9 +129,10 @@ double *map_lengths(const struct map *map, struct block points) {
 
 /* A cosine keeps the whole error of its argument. */
 static double cosine_stages(const struct system *system) {
-    const size_t d = system->train->d;
-    return sqrt(mean_square(system->train->x, system->train->count * d) * (double)d) *
-           largest_size(system->features.weights, d);
+    const struct sample *train = system->train, *test = system->test;
+    const double most =
+        fmax(largest_size(train->x, train->count * train->d), largest_size(test->x, test->count * test->d));
+    return most * sqrt((double)train->d) / system->features.length;
 }
 
 double map_rounding(const struct map *map) {
