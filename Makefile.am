@@ -2,8 +2,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
     $(MPI_CFLAGS:-I%=-isystem%) $(HDF5_CFLAGS:-I%=-isystem%) $(SUPPORT_CFLAGS)
 AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
-# The vector libraries point to each other's tables, and back to the kernels' series.
-LDADD = libtempered.a $(vector_libraries) $(vector_libraries) libtempered.a \
+# The vector libraries and the main one point to each other.
+LDADD = libtempered.a $(vector_libraries) libtempered.a $(vector_libraries) libtempered.a \
     $(SCALAPACK_LIBS) -lhdf5_hl $(HDF5_LIBS) $(MPI_LIBS) $(SUPPORT_LIBS)
 
 bin_PROGRAMS = tempered
