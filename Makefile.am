@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
+AM_CPPFLAGS = -D_GNU_SOURCE -DSLURM_FOLDER='"$(slurmdir)"' -I$(srcdir)/src \
     $(MPI_CFLAGS:-I%=-isystem%) $(HDF5_CFLAGS:-I%=-isystem%) $(SUPPORT_CFLAGS)
 AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
@@ -9,17 +9,18 @@ LDADD = libtempered.a $(vector_libraries) libtempered.a $(vector_libraries) libt
 bin_PROGRAMS = tempered
 tempered_SOURCES = \
     src/cli/arguments.c src/cli/axes.c src/cli/axes.h src/cli/choose.c src/cli/choose.h src/cli/cli.h src/cli/launch.c \
-    src/cli/launch.h src/cli/main.c src/cli/plan.c src/cli/plot.c src/cli/progress.c src/cli/progress.h \
-    src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/status.c src/cli/table.c src/cli/table.h src/cli/theory.c \
+    src/cli/launch.h src/cli/main.c src/cli/merge.c src/cli/plan.c src/cli/plot.c src/cli/progress.c \
+    src/cli/progress.h src/cli/replay.c src/cli/report.c src/cli/run.c src/cli/sbatch.c src/cli/sbatch.h \
+    src/cli/status.c src/cli/summary.c src/cli/summary.h src/cli/table.c src/cli/table.h src/cli/theory.c \
     src/cli/verdict.c
 
 noinst_LIBRARIES = libtempered.a $(vector_libraries)
 libtempered_a_SOURCES = \
-    src/base/algebra.c src/base/algebra.h src/base/clock.h src/base/error.c src/base/error.h src/base/formula.c \
-    src/base/formula.h src/base/gamma.h src/base/group.c src/base/group.h src/base/hdf.c src/base/hdf.h \
-    src/base/linalg.h src/base/memory.c src/base/memory.h src/base/param.c src/base/param.h src/base/random.c \
-    src/base/random.h src/base/record.c src/base/record.h src/base/sums.h src/base/text.c src/base/text.h \
-    src/base/version.c src/base/version.h \
+    src/base/algebra.c src/base/algebra.h src/base/blas.c src/base/blas.h src/base/clock.h src/base/error.c \
+    src/base/error.h src/base/formula.c src/base/formula.h src/base/gamma.h src/base/group.c src/base/group.h \
+    src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c src/base/memory.h src/base/node.c \
+    src/base/node.h src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c \
+    src/base/record.h src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
     src/spectrum/learning.c src/spectrum/learning.h src/spectrum/recipe.c src/spectrum/recipe.h \
     src/spectrum/sequence.c src/spectrum/sequence.h src/spectrum/spectrum.c src/spectrum/spectrum.h \
     src/spectrum/stand_in.c src/spectrum/stand_in.h \
@@ -58,13 +59,16 @@ libtempered_a_SOURCES = \
     src/theory/regime.c src/theory/regime.h src/theory/sampled.c src/theory/sampled.h src/theory/sphere.c \
     src/theory/sphere.h src/theory/target.c src/theory/target.h src/theory/theory.c src/theory/theory.h \
     src/job/check.c src/job/document.c src/job/document.h src/job/emit.c src/job/extend.c src/job/job.c src/job/job.h \
-    src/job/settings.c src/job/settings.h \
-    src/store/array.c src/store/array.h src/store/fields.h src/store/journal.c src/store/journal.h src/store/output.c \
+    src/job/settings.c src/job/settings.h src/job/shard.c src/job/shard.h \
+    src/store/array.c src/store/array.h src/store/carry.c src/store/carry.h src/store/fields.h src/store/journal.c \
+    src/store/journal.h src/store/ledger.c src/store/ledger.h src/store/merge.c src/store/merge.h src/store/output.c \
     src/store/output.h src/store/records.c src/store/replay_file.c src/store/replay_file.h src/store/resume.c \
-    src/store/resume.h src/store/scales.c src/store/scales.h src/store/spectra.c src/store/spectra.h \
-    src/store/states.c src/store/states.h src/store/store.c src/store/store.h \
-    src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/machine.c src/sweep/machine.h src/sweep/message.h \
-    src/sweep/plan.c src/sweep/plan.h src/sweep/schedule.c src/sweep/schedule.h src/sweep/sweep.c src/sweep/sweep.h \
+    src/store/resume.h src/store/scales.c src/store/scales.h src/store/slab.c src/store/slab.h src/store/spectra.c \
+    src/store/spectra.h src/store/states.c src/store/states.h src/store/store.c src/store/store.h \
+    src/sweep/allocation.c src/sweep/allocation.h src/sweep/dispatch.c src/sweep/dispatch.h src/sweep/keeper.c \
+    src/sweep/keeper.h src/sweep/limits.c src/sweep/limits.h src/sweep/machine.c src/sweep/machine.h \
+    src/sweep/message.h src/sweep/plan.c src/sweep/plan.h src/sweep/roster.c src/sweep/roster.h src/sweep/schedule.c \
+    src/sweep/schedule.h src/sweep/stop.c src/sweep/stop.h src/sweep/sweep.c src/sweep/sweep.h \
     analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.c analysis/curve.h \
     analysis/curve_file.c analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c \
     analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h analysis/verdict.c \
@@ -133,6 +137,8 @@ check-local: tempered $(check_PROGRAMS)
 	./unit-tests
 	TEMPERED=$(abs_builddir)/tempered MPIRUN=$(MPIRUN) PYTHONDONTWRITEBYTECODE=1 \
 	    $(PYTHON) -m pytest -q -n 2 -p no:cacheprovider $(srcdir)/tests/cli
+	TEMPERED=$(abs_builddir)/tempered PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$(abs_srcdir)/tests/cli \
+	    $(PYTHON) -m pytest -q -rs -n 2 -p no:cacheprovider $(srcdir)/tests/cluster
 
 # For .ci/run, which lints with the flags of the build.
 print-flags:
@@ -142,10 +148,11 @@ print-flags:
 jobsdir = $(pkgdatadir)/jobs
 dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/power-law.yaml \
     jobs/conjecture.yaml jobs/tangent.yaml jobs/million.yaml jobs/double-descent.yaml jobs/peak.yaml \
-    jobs/interpolation.yaml
+    jobs/interpolation.yaml jobs/four-million.yaml jobs/four-million.sbatch
 slurmdir = $(pkgdatadir)/slurm
-dist_slurm_DATA = slurm/sweep.sbatch
+dist_slurm_DATA = slurm/site.sh slurm/common.sh slurm/node.sbatch slurm/sweep.sbatch slurm/array.sbatch
+dist_slurm_SCRIPTS = slurm/submit
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
     docs/solvers.md docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg \
-    docs/catastrophic.md docs/double-descent.svg docs/peak.svg docs/interpolation.svg
-EXTRA_DIST = setup tests/cli tests/data tests/bench
+    docs/cluster.md docs/catastrophic.md docs/double-descent.svg docs/peak.svg docs/interpolation.svg
+EXTRA_DIST = setup environment.yml tests/cli tests/cluster tests/data tests/bench

@@ -15,18 +15,34 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed to run autoreconf])])
 PKG_CHECK_MODULES([MPI], [ompi-c])
-PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi])
-PKG_CHECK_MODULES([HDF5], [hdf5-openmpi >= 1.10.7])
+
+# Debian names a library's builds after their MPI. Setting NAME_CFLAGS and NAME_LIBS overrides any of these searches.
+AC_ARG_VAR([SCALAPACK_LIBS], [linker flags for ScaLAPACK, LAPACK and the BLAS, with 32-bit integers; as for MKL])
+AS_IF([test -z "$SCALAPACK_LIBS"],
+      [SCALAPACK_LIBS=$($PKG_CONFIG --libs scalapack-openmpi 2>/dev/null || echo -lscalapack -llapack -lblas)])
+hdf5_module=hdf5
+PKG_CHECK_EXISTS([hdf5-openmpi], [hdf5_module=hdf5-openmpi])
+PKG_CHECK_MODULES([HDF5], [$hdf5_module], [], [HDF5_LIBS=${HDF5_LIBS:--lhdf5}])
 PKG_CHECK_MODULES([SUPPORT], [yaml-0.1 muparser sleef libxxhash mpfr gmp hwloc >= 2.2])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
-AC_CHECK_HEADER([Random123/philox.h], [], [AC_MSG_ERROR([Random123 is needed])])
 AC_CHECK_LIB([m], [exp])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is needed])])
 # Not through pkg-config, which adds GSL's own slow BLAS.
 AC_SEARCH_LIBS([gsl_stats_median], [gsl], [], [AC_MSG_ERROR([GSL 2.5 or later is needed])])
+
+own_CPPFLAGS=$CPPFLAGS own_LIBS=$LIBS
+CPPFLAGS="$CPPFLAGS $MPI_CFLAGS $HDF5_CFLAGS"
+hdf5_advice="install libhdf5-openmpi-dev, load a parallel HDF5 module, or set HDF5_CFLAGS and HDF5_LIBS"
+AC_CHECK_HEADER([hdf5.h], [], [AC_MSG_ERROR([HDF5 is needed: $hdf5_advice])])
+AC_CHECK_DECL([H5_HAVE_PARALLEL], [], [AC_MSG_ERROR([this HDF5 is serial, and one built with MPI is needed: $hdf5_advice])],
+              [@%:@include <hdf5.h>])
+AC_CHECK_DECL([H5Pset_file_locking], [], [AC_MSG_ERROR([HDF5 1.10.7 or later is needed])], [@%:@include <hdf5.h>])
+LIBS="$SCALAPACK_LIBS $MPI_LIBS $LIBS"
+AC_CHECK_FUNCS([pdpotrf_ Csys2blacs_handle dpstrf_ dgemm_], [],
+               [AC_MSG_ERROR([ScaLAPACK, LAPACK and a BLAS do not link with '$SCALAPACK_LIBS'; set SCALAPACK_LIBS])])
+CPPFLAGS=$own_CPPFLAGS LIBS=$own_LIBS
 
 AC_ARG_VAR([MPIRUN], [the launcher that a bare `tempered run' starts])
 AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [mpirun])
@@ -38,5 +54,7 @@ AC_PATH_PROG([PYTHON], [python3], [python3])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+# For `plan --sbatch` before the program is installed.
+AC_CONFIG_LINKS([slurm/site.sh:slurm/site.sh slurm/common.sh:slurm/common.sh])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -6,6 +6,9 @@
 #include "analysis/decompose.h"
 #include "base/memory.h"
 
+/* Records that are read at a time, unless one cell has more. */
+enum { BLOCK = 1 << 14 };
+
 static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 double bayes_risk(const struct cell *cell) {
@@ -37,45 +40,94 @@ static struct cell cell_of(const struct model *model, size_t index, const struct
     return cell;
 }
 
-/* Only ridge 0 may lack its figures: it fails where the risk is huge, but another ridge might have been the best. */
-static void compare_ridges(struct cell *cells, size_t count, size_t stride) {
-    const struct cell *best = NULL, *ridgeless = NULL;
-    for (const struct cell *cell = cells; cell < cells + count * stride; cell += stride) {
-        const bool zero = model_value(cell->model, AXIS_RIDGE, &cell->position) == 0;
-        ridgeless = zero ? cell : ridgeless;
-        if (cell->status != RECORD_OK && !(zero && cell->status == RECORD_UNRESOLVED))
-            return;
-        if (cell->status == RECORD_OK && (!best || cell->figures.excess < best->figures.excess))
-            best = cell;
+/* Goes through a model's cells in order. */
+struct reader {
+    const struct store *store;
+    const struct model *model;
+    size_t room, first, count; /* cells */
+    struct record *records;
+};
+
+static struct reader reader_start(const struct store *store, const struct model *model) {
+    const size_t trials = store->job->study.trials, room = smaller(BLOCK / trials + 1, model_cells(model));
+    return (struct reader){store, model, room, .records = allocate(room * trials, sizeof(struct record))};
+}
+
+static bool read_cell(struct reader *reader, size_t index, struct cell *cell, struct error *error) {
+    const size_t trials = reader->store->job->study.trials;
+    if (index >= reader->first + reader->count) {
+        reader->first = index;
+        reader->count = smaller(reader->room, model_cells(reader->model) - index);
+        if (!store_read(reader->store, reader->model, index * trials, reader->count * trials, reader->records, error))
+            return false;
     }
-    for (size_t i = 0; best && count > 1 && i < count; i++) {
-        cells[i * stride].best_ridge = model_value(best->model, AXIS_RIDGE, &best->position);
-        cells[i * stride].overfitting_cost = ridgeless ? ridgeless->figures.risk / best->figures.risk : NAN;
+    *cell = cell_of(reader->model, index, reader->records + (index - reader->first) * trials, trials);
+    return true;
+}
+
+/* Of cells that differ in their ridge alone. */
+struct contest {
+    double best_ridge, best_excess, ridgeless_excess;
+    bool called_off;
+};
+
+/* Only ridge 0 may lack its figures: it fails where the risk is huge, but another ridge might have been the best. */
+static void enter(struct contest *contest, const struct cell *cell, size_t trials) {
+    const double ridge = model_value(cell->model, AXIS_RIDGE, &cell->position);
+    if (cell->position.at[AXIS_RIDGE] == 0)
+        *contest = (struct contest){NAN, NAN, NAN, false};
+    if (cell->status != RECORD_OK) {
+        contest->called_off = contest->called_off || ridge != 0 || cell->status != RECORD_UNRESOLVED;
+        return;
+    }
+    const double excess = decompose_excess(cell, trials);
+    contest->ridgeless_excess = ridge == 0 ? excess : contest->ridgeless_excess;
+    if (!(excess >= contest->best_excess)) {
+        contest->best_ridge = ridge;
+        contest->best_excess = excess;
     }
 }
 
-/* The cells of one (d, n) are read together, so that each fit's test points are read once for all noise levels. */
+/* The scout reads ahead through the cells of one (d, n, noise). */
+static bool compare_ridges(struct reader *scout, struct contest *contests, size_t index, struct cell *cell,
+                           struct error *error) {
+    const size_t level = model_stride(scout->model, AXIS_NOISE), count = model_stride(scout->model, AXIS_RIDGE);
+    for (size_t i = 0; index % level == 0 && i < level; i++) {
+        struct cell rival;
+        if (!read_cell(scout, index + i, &rival, error))
+            return false;
+        enter(&contests[i % count], &rival, scout->store->job->study.trials);
+    }
+    const struct contest *contest = &contests[index % count];
+    if (!contest->called_off) {
+        cell->best_ridge = contest->best_ridge;
+        cell->overfitting_cost =
+            (contest->ridgeless_excess + bayes_risk(cell)) / (contest->best_excess + bayes_risk(cell));
+    }
+    return true;
+}
+
 bool each_cell(const struct store *store, const struct model *model, bool decompose,
                void (*visit)(void *, const struct cell *), void *context, struct error *error) {
-    const size_t trials = store->job->study.trials, slab = model_stride(model, AXIS_N),
-                 fits = model_stride(model, AXIS_NOISE);
-    struct record *records = allocate(slab * trials, sizeof *records);
-    struct cell *cells = allocate(slab, sizeof *cells);
+    struct reader reader = reader_start(store, model), scout = reader_start(store, model);
+    struct decomposer *decomposer = decomposer_new(store, model);
+    struct contest *contests = allocate(model_stride(model, AXIS_RIDGE), sizeof *contests);
+    const bool compare = decompose && model->axes[AXIS_RIDGE].count > 1;
     bool ok = true;
-    for (size_t first = 0; ok && first < model_cells(model); first += slab) {
-        ok = store_read(store, model, first * trials, slab * trials, records, error);
-        for (size_t i = 0; ok && i < slab; i++)
-            cells[i] = cell_of(model, first + i, records + i * trials, trials);
-        for (size_t i = 0; ok && decompose && i < fits; i++)
-            ok = decompose_fit(store, model_fit_of(model, first + i), cells + i, slab / fits, fits, error);
-        for (size_t i = 0; ok && decompose && i < slab; i++)
-            if (cells[i].position.at[AXIS_RIDGE] == 0)
-                compare_ridges(cells + i, model->axes[AXIS_RIDGE].count, model_stride(model, AXIS_RIDGE));
-        for (size_t i = 0; ok && i < slab; i++)
-            visit(context, &cells[i]);
+    for (size_t index = 0, cells = model_cells(model); ok && index < cells; index++) {
+        struct cell cell;
+        ok = read_cell(&reader, index, &cell, error);
+        if (reader.first == index)
+            decomposer_refresh(decomposer);
+        ok = ok && (!decompose || decompose_cell(decomposer, &cell, error)) &&
+             (!compare || compare_ridges(&scout, contests, index, &cell, error));
+        if (ok)
+            visit(context, &cell);
     }
-    free(cells);
-    free(records);
+    free(contests);
+    decomposer_free(decomposer);
+    free(scout.records);
+    free(reader.records);
     return ok;
 }
 

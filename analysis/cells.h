@@ -21,6 +21,7 @@ struct cell {
     enum reason reason;      /**< of that failure */
     bool min_norm;           /**< some trial's system was singular */
     bool unstable;           /**< a few trials carry the mean */
+    bool points_differ;      /**< from the records, so that there is no split into bias and variance */
     enum solver_code solver; /**< of the trial that took the highest precision */
     struct figures figures;
     /** Among the cells that differ from this one in their ridge alone: the ridge of the least risk, and the risk at

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "analysis/curve.h"
 #include "base/memory.h"
@@ -18,25 +19,95 @@ enum { BLOCK = 1 << 18 };
 /* They are in single precision. If they miss the records' mean by more than this, they were out of its range. */
 #define POINTS_AGREE 1e-5
 
-/* Sums over trials, from which every noise level's figures follow. */
-struct moments {
-    size_t m, trials;
-    double *mean;            /* of r, at each test point */
-    double *squares, *gains; /* the sums of r^2 + s and g, at each test point */
-    double scatter, spread;  /* the sums of (r - mean)^2 and of s */
-    double rr, rg, gg;       /* the sums of their squares and product */
+/* Fits whose moments are kept for the next noise level. */
+enum { KEPT_MAX = 1 << 17 };
+
+/* Sums of the squares and the product of r^2 + s and g. */
+struct products {
+    double rr, rg, gg;
 };
 
-static void add_trial(struct moments *moments, const float *residuals, const float *gains, const float *spreads) {
+/* From which every noise level's figures of a fit follow. */
+struct moments {
+    uint64_t key; /* of the fit, and of the trials that have figures */
+    size_t m, trials;
+    double scatter, spread; /* the sums of (r - mean)^2 and of s */
+    double square, gain;    /* the means of r^2 + s and g */
+    struct products total;
+    struct products between; /* of the test points' means over the trials, less those two */
+};
+
+struct decomposer {
+    const struct store *store;
+    const struct model *model;
+    size_t m, room;          /* test points, and rows */
+    size_t first, count;     /* the rows at hand */
+    float *values;           /* `room` rows of each kind */
+    double *mean;            /* of r, at each test point */
+    double *squares, *gains; /* the sums of r^2 + s and g, at each test point */
+    size_t kept_count;
+    struct moments *kept;
+};
+
+struct decomposer *decomposer_new(const struct store *store, const struct model *model) {
+    const size_t m = store->job->study.data.summary.test_points, room = BLOCK / m + 1;
+    const size_t kept = model->axes[AXIS_NOISE].count > 1 ? smaller(model_stride(model, AXIS_NOISE), KEPT_MAX) : 1;
+    struct decomposer *decomposer = allocate(1, sizeof *decomposer);
+    double *sums = allocate(3 * m, sizeof *sums);
+    *decomposer = (struct decomposer){store,
+                                      model,
+                                      m,
+                                      room,
+                                      .values = allocate(POINT_KINDS * room * m, sizeof(float)),
+                                      sums,
+                                      sums + m,
+                                      sums + 2 * m,
+                                      kept,
+                                      allocate(kept, sizeof(struct moments))};
+    return decomposer;
+}
+
+void decomposer_free(struct decomposer *decomposer) {
+    free(decomposer->kept);
+    free(decomposer->mean);
+    free(decomposer->values);
+    free(decomposer);
+}
+
+void decomposer_refresh(struct decomposer *decomposer) { decomposer->count = 0; }
+
+static float *row_at(const struct decomposer *decomposer, enum point_kind kind, size_t row) {
+    return decomposer->values + (kind * decomposer->room + row - decomposer->first) * decomposer->m;
+}
+
+/* Reads ahead. Values that the file does not have stay 0. */
+static bool fetch(struct decomposer *decomposer, size_t row, struct error *error) {
+    const struct store *store = decomposer->store;
+    if (row - decomposer->first < decomposer->count)
+        return true;
+    decomposer->first = row;
+    decomposer->count = smaller(decomposer->room, model_fits(decomposer->model) * store->job->study.trials - row);
+    bool ok = true;
+    for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++)
+        ok = !store_has_points(store, decomposer->model, kind) ||
+             store_read_points(store, decomposer->model, kind, row, decomposer->count, row_at(decomposer, kind, row),
+                               error);
+    return ok;
+}
+
+static void add_trial(const struct decomposer *decomposer, size_t row, struct moments *moments) {
+    const float *residuals = row_at(decomposer, POINTS_MEAN_RESIDUAL, row),
+                *gains = row_at(decomposer, POINTS_NOISE_GAIN, row),
+                *spreads = row_at(decomposer, POINTS_INIT_SPREAD, row);
     const double weight = 1 / (double)++moments->trials;
     double scatter = 0, spread = 0, rr = 0, rg = 0, gg = 0;
 #pragma omp simd reduction(+ : scatter, spread, rr, rg, gg)
     for (size_t j = 0; j < moments->m; j++) {
-        const double r = residuals[j], g = gains[j], square = r * r + spreads[j], step = r - moments->mean[j];
-        moments->mean[j] += weight * step;
-        scatter += step * (r - moments->mean[j]);
-        moments->squares[j] += square;
-        moments->gains[j] += g;
+        const double r = residuals[j], g = gains[j], square = r * r + spreads[j], step = r - decomposer->mean[j];
+        decomposer->mean[j] += weight * step;
+        scatter += step * (r - decomposer->mean[j]);
+        decomposer->squares[j] += square;
+        decomposer->gains[j] += g;
         spread += spreads[j];
         rr += square * square;
         rg += square * g;
@@ -44,35 +115,50 @@ static void add_trial(struct moments *moments, const float *residuals, const flo
     }
     moments->scatter += scatter;
     moments->spread += spread;
-    moments->rr += rr;
-    moments->rg += rg;
-    moments->gg += gg;
+    moments->total = (struct products){moments->total.rr + rr, moments->total.rg + rg, moments->total.gg + gg};
 }
 
-static bool gather(const struct store *store, size_t fit, const struct cell *cell, struct moments *moments,
-                   struct error *error) {
-    const size_t m = moments->m, trials = store->job->study.trials, step = smaller(BLOCK / m + 1, trials);
-    memset(moments->mean, 0, 3 * m * sizeof(double));
-    *moments =
-        (struct moments){.m = m, .mean = moments->mean, .squares = moments->mean + m, .gains = moments->mean + 2 * m};
-    float *residuals = allocate(3 * step * m, sizeof(float)), *gains = residuals + step * m,
-          *spreads = gains + step * m;
-    bool ok = true;
-    for (size_t first = 0; ok && first < trials; first += step) {
-        const size_t count = smaller(step, trials - first), row = fit * trials + first;
-        ok = store_read_points(store, cell->model, POINTS_MEAN_RESIDUAL, row, count, residuals, error) &&
-             store_read_points(store, cell->model, POINTS_NOISE_GAIN, row, count, gains, error) &&
-             store_read_points(store, cell->model, POINTS_INIT_SPREAD, row, count, spreads, error);
-        for (size_t t = 0; ok && t < count; t++)
-            if (record_has_figures(&cell->records[first + t]))
-                add_trial(moments, residuals + t * m, gains + t * m, spreads + t * m);
+static void compare_points(const struct decomposer *decomposer, struct moments *moments) {
+    const double trials = (double)moments->trials;
+    moments->square = mean(decomposer->squares, moments->m) / trials;
+    moments->gain = mean(decomposer->gains, moments->m) / trials;
+    for (size_t j = 0; j < moments->m; j++) {
+        const double r = decomposer->squares[j] / trials - moments->square,
+                     g = decomposer->gains[j] / trials - moments->gain;
+        moments->between =
+            (struct products){moments->between.rr + r * r, moments->between.rg + r * g, moments->between.gg + g * g};
     }
-    free(residuals);
-    return ok;
+}
+
+/* NULL if the file cannot be read. */
+static const struct moments *moments_of(struct decomposer *decomposer, const struct cell *cell, struct error *error) {
+    const size_t trials = decomposer->store->job->study.trials;
+    const size_t fit = model_fit_of(cell->model, model_cell(cell->model, &cell->position));
+    uint64_t key = XXH3_64bits(&fit, sizeof fit);
+    for (size_t t = 0; cell->trials < trials && t < trials; t++)
+        key = record_has_figures(&cell->records[t]) ? key : XXH3_64bits_withSeed(&t, sizeof t, key);
+    struct moments *moments = &decomposer->kept[fit % decomposer->kept_count];
+    if (moments->trials > 0 && moments->key == key)
+        return moments;
+    *moments = (struct moments){key, .m = decomposer->m};
+    memset(decomposer->mean, 0, 3 * decomposer->m * sizeof(double));
+    for (size_t t = 0; t < trials; t++)
+        if (record_has_figures(&cell->records[t])) {
+            if (!fetch(decomposer, fit * trials + t, error))
+                return NULL;
+            add_trial(decomposer, fit * trials + t, moments);
+        }
+    compare_points(decomposer, moments);
+    return moments;
 }
 
 /* sigma^2 x. At noise 0 the gains do not count, and may be absent. */
 static double noisy(double variance, double x) { return variance > 0 ? variance * x : 0; }
+
+/* The sum of the squares of the loss. */
+static double loss_squares(struct products sums, double variance) {
+    return sums.rr + noisy(variance, 2 * sums.rg + variance * sums.gg);
+}
 
 /* Trials and test points are crossed random effects. The scatter of the trials' means already holds the interaction,
  * so that is taken out of the scatter of the test points' means. */
@@ -80,13 +166,8 @@ static double standard_error(const struct moments *moments, double variance, dou
     const double trials = (double)moments->trials, m = (double)moments->m;
     if (moments->m < 2)
         return NAN;
-    double between_points = 0;
-    for (size_t j = 0; j < moments->m; j++) {
-        const double deviation = (moments->squares[j] + noisy(variance, moments->gains[j])) / trials - grand;
-        between_points += deviation * deviation / (m - 1);
-    }
-    const double total =
-        moments->rr + noisy(variance, 2 * moments->rg + variance * moments->gg) - trials * m * grand * grand;
+    const double between_points = loss_squares(moments->between, variance) / (m - 1);
+    const double total = loss_squares(moments->total, variance) - trials * m * grand * grand;
     const double interaction =
         (total - m * (trials - 1) * between_trials - trials * (m - 1) * between_points) / ((trials - 1) * (m - 1));
     return sqrt(between_trials / trials + fmax(0, between_points - fmax(0, interaction) / trials) / m);
@@ -107,62 +188,61 @@ static void split_variance(struct cell *cell, const struct moments *moments, dou
     figures->variance = figures->variance_data + figures->variance_noise + (draws > 1 ? init : 0);
 }
 
-static void set_figures(struct cell *cell, const struct moments *moments, size_t job_trials) {
-    const double trials = (double)cell->trials, variance = bayes_risk(cell);
-    const size_t draws = cell->model->init_draws;
-    double *excesses = allocate(cell->trials, sizeof *excesses), clean = 0, noise = 0, init = 0, train = 0;
-    size_t count = 0;
+struct means {
+    double excess, clean, noise, init, train;
+};
+
+static struct means means_of(const struct cell *cell, size_t job_trials) {
+    const double trials = (double)cell->trials;
+    struct means means = {0};
     for (const struct record *record = cell->records; record < cell->records + job_trials; record++)
         if (record_has_figures(record)) {
-            excesses[count++] = record->excess;
-            clean += record->excess_clean / trials;
-            noise += record->variance_noise / trials;
-            init += draws ? record->variance_init / trials : 0;
-            train += record->train_mse / trials;
+            means.excess += record->excess / trials;
+            means.clean += record->excess_clean / trials;
+            means.noise += record->variance_noise / trials;
+            means.init += cell->model->init_draws ? record->variance_init / trials : 0;
+            means.train += record->train_mse / trials;
         }
+    means.excess = cell->model->init_draws > 1 ? means.excess : means.clean + means.noise;
+    return means;
+}
+
+double decompose_excess(const struct cell *cell, size_t job_trials) { return means_of(cell, job_trials).excess; }
+
+static void set_figures(struct cell *cell, const struct moments *moments, size_t job_trials) {
+    const double variance = bayes_risk(cell);
+    const size_t draws = cell->model->init_draws;
+    double *excesses = allocate_doubles(cell->trials, "the trials' risks");
+    size_t count = 0;
+    for (const struct record *record = cell->records; record < cell->records + job_trials; record++)
+        if (record_has_figures(record))
+            excesses[count++] = record->excess;
+    const struct means means = means_of(cell, job_trials);
     struct figures *figures = &cell->figures;
-    figures->variance_noise = noise + (draws > 1 ? 0 : init);
-    figures->variance_init = draws > 1 ? init : NAN;
-    figures->excess = draws > 1 ? mean(excesses, count) : clean + noise;
+    figures->variance_noise = means.noise + (draws > 1 ? 0 : means.init);
+    figures->variance_init = draws > 1 ? means.init : NAN;
+    figures->excess = means.excess;
     figures->risk = figures->excess + variance;
-    figures->train_mse = train;
+    figures->train_mse = means.train;
     figures->excess_median = gsl_stats_median(excesses, 1, count);
     /* A few trials are often skewed by chance. */
-    cell->unstable = figures->excess > fmax(exp(SKEWED + 1 / sqrt(trials)) * figures->excess_median, ERROR_FLOOR);
+    cell->unstable =
+        figures->excess > fmax(exp(SKEWED + 1 / sqrt((double)count)) * figures->excess_median, ERROR_FLOOR);
 
-    const double grand =
-        (mean(moments->squares, moments->m) + noisy(variance, mean(moments->gains, moments->m))) / trials;
-    if (count > 1 && fabs(grand - figures->excess) <= POINTS_AGREE * figures->excess) {
-        split_variance(cell, moments, clean, init);
+    const double grand = moments->square + noisy(variance, moments->gain);
+    cell->points_differ = count > 1 && !(fabs(grand - figures->excess) <= POINTS_AGREE * figures->excess);
+    if (count > 1 && !cell->points_differ) {
+        split_variance(cell, moments, means.clean, means.init);
         figures->excess_se = standard_error(moments, variance, grand, gsl_stats_variance(excesses, 1, count));
     }
     free(excesses);
 }
 
-static bool same_trials(const struct cell *a, const struct cell *b, size_t trials) {
-    for (size_t t = 0; t < trials; t++)
-        if (a->records[t].status != b->records[t].status)
-            return false;
-    return true;
-}
-
-bool decompose_fit(const struct store *store, size_t fit, struct cell *cells, size_t levels, size_t stride,
-                   struct error *error) {
-    const size_t m = store->job->study.data.summary.test_points, trials = store->job->study.trials;
-    struct moments moments = {.m = m, .mean = allocate(3 * m, sizeof(double))};
-    const struct cell *gathered = NULL;
-    bool ok = true;
-    for (size_t level = 0; ok && level < levels; level++) {
-        struct cell *cell = &cells[level * stride];
-        if (cell_failed(cell) || cell->trials == 0)
-            continue;
-        if (!gathered || !same_trials(cell, gathered, trials)) {
-            gathered = cell;
-            ok = gather(store, fit, cell, &moments, error);
-        }
-        if (ok)
-            set_figures(cell, &moments, trials);
-    }
-    free(moments.mean);
-    return ok;
+bool decompose_cell(struct decomposer *decomposer, struct cell *cell, struct error *error) {
+    if (cell_failed(cell) || cell->trials == 0)
+        return true;
+    const struct moments *moments = moments_of(decomposer, cell, error);
+    if (moments)
+        set_figures(cell, moments, decomposer->store->job->study.trials);
+    return moments != NULL;
 }

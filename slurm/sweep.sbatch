@@ -1,14 +1,14 @@
 #!/bin/bash
-# Usage: sbatch --nodes N --ntasks-per-node CORES --time T slurm/sweep.sbatch JOB.yaml [options of `tempered run`]
-#
-# `tempered plan JOB.yaml --nodes N --ranks-per-node CORES --memory 200G` estimates the time and checks the memory.
-# If the allocation ends first, submit the same line again: the run resumes.
-# Set TEMPERED if the program is not on the PATH.
+# A sweep on many nodes. `tempered plan JOB.yaml --sbatch` chooses their number and the time for you.
+# Usage: slurm/submit --nodes N --ntasks-per-node CORES --time T slurm/sweep.sbatch JOB.yaml [options of `tempered run`]
 #
 #SBATCH --job-name=tempered
 #SBATCH --exclusive
+#SBATCH --requeue
 #SBATCH --open-mode=append
-set -euo pipefail
 
-export OPENBLAS_NUM_THREADS=1
-exec srun --mpi=pmix --kill-on-bad-exit "${TEMPERED:-tempered}" run "$@"
+# Slurm runs a copy of this file, but knows where it came from.
+script=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o)
+# shellcheck source=common.sh
+source "$(dirname "${script%%.sbatch*}")/common.sh" || exit
+sweep "$@"

@@ -7,7 +7,7 @@
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, (at), (at) + 1)))
 
-enum exit_status { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2 };
+enum exit_status { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2, STATUS_STOPPED = 75 };
 
 /** Where the user wrote something. `file` is borrowed and may be NULL; line 0 means the whole file. */
 struct place {

@@ -20,7 +20,10 @@ hid_t hdf_open(const char *path) {
 }
 
 hid_t hdf_create(const char *path) {
-    const hid_t access = without_locks(), file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    const hid_t access = without_locks();
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18,
+                         H5F_LIBVER_V18); /* has checksums, and no flag that a kill leaves set */
+    const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     hdf_close(access);
     return file;
 }

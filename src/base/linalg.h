@@ -55,8 +55,4 @@ void pdtrsm_(const char *side, const char *uplo, const char *trans, const char *
              const double *alpha, const double *a, const int *ia, const int *ja, const int *desc_a, double *b,
              const int *ib, const int *jb, const int *desc_b);
 
-/* NULL unless the BLAS is OpenBLAS. */
-__attribute__((weak)) void openblas_set_num_threads(int threads);
-__attribute__((weak)) char *openblas_get_config(void);
-
 #endif

@@ -1,6 +1,5 @@
 #include "base/random.h"
 
-#include <Random123/philox.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,14 +7,28 @@
 
 enum { BLOCK = 4 };
 
-static philox4x64_ctr_t block_bits(struct stream stream, size_t row, size_t block) {
-    const philox4x64_key_t key = {{stream.seed, stream.purpose}};
-    const philox4x64_ctr_t counter = {{block, row, stream.trial, stream.d}};
-    return philox4x64(counter, key);
+struct bits {
+    uint64_t v[BLOCK];
+};
+
+/* Philox4x64-10 (Salmon et al., 2011), as in NumPy. Conda has no C library for it. */
+static struct bits block_bits(struct stream stream, size_t row, size_t block) {
+    __extension__ typedef unsigned __int128 product;
+    struct bits bits = {{block, row, stream.trial, stream.d}};
+#pragma GCC unroll 10
+    for (uint64_t round = 0; round < 10; round++) {
+        const product first = (product)bits.v[0] * 0xD2E7470EE14C6C93U,
+                      second = (product)bits.v[2] * 0xCA5A826395121157U;
+        const uint64_t key[] = {stream.seed + round * 0x9E3779B97F4A7C15U,
+                                stream.purpose + round * 0xBB67AE8584CAA73BU};
+        bits = (struct bits){{(uint64_t)(second >> 64) ^ bits.v[1] ^ key[0], (uint64_t)second,
+                              (uint64_t)(first >> 64) ^ bits.v[3] ^ key[1], (uint64_t)first}};
+    }
+    return bits;
 }
 
 static void uniform_block(struct stream stream, size_t row, size_t block, double out[BLOCK]) {
-    const philox4x64_ctr_t bits = block_bits(stream, row, block);
+    const struct bits bits = block_bits(stream, row, block);
     for (size_t i = 0; i < BLOCK; i++)
         out[i] = ((double)(int64_t)(bits.v[i] >> 12) + 0.5) * 0x1p-52;
 }
@@ -47,7 +60,7 @@ void random_normal(struct stream stream, size_t row, size_t count, double *out) 
 struct words {
     struct stream stream;
     size_t row, used;
-    philox4x64_ctr_t bits;
+    struct bits bits;
 };
 
 static inline uint32_t next_word(struct words *words) {

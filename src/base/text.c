@@ -67,6 +67,18 @@ char *text_format(const char *format, ...) {
 
 char *text_copy(const char *text) { return text_format("%s", text); }
 
+char *text_quote(const char *text, char quote, const char *inner) {
+    char *quoted = allocate(strlen(text) * strlen(inner) + 3, 1), *end = quoted;
+    *end++ = quote;
+    for (; *text; text++)
+        if (*text == quote)
+            end = stpcpy(end, inner);
+        else
+            *end++ = *text;
+    *end = quote;
+    return quoted;
+}
+
 void text_flatten(char *text) {
     for (; *text; text++)
         if (iscntrl((unsigned char)*text))

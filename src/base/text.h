@@ -24,6 +24,9 @@ bool text_to_number(const char *text, double *value);
 PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
 __attribute__((returns_nonnull)) char *text_copy(const char *text);
 
+/** The text between two `quote` marks, with `inner` for each mark inside it. The caller frees the result. */
+__attribute__((returns_nonnull)) char *text_quote(const char *text, char quote, const char *inner);
+
 /** Replaces line breaks and other control characters by spaces. */
 void text_flatten(char *text);
 

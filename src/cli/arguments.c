@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/blas.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "kernels/gram.h"
 #include "sweep/machine.h"
 
 int refuse(const struct error *error) {
@@ -17,6 +19,26 @@ int refuse(const struct error *error) {
 void print_notes(const struct job *job) {
     if (job->study.data.notes)
         fputs(job->study.data.notes, stderr);
+}
+
+void print_blas_warning(void) {
+    if (blas_is_slow(gram_flop_rate()))
+        fputs("tempered: warning: the BLAS in use is as slow as the reference one, so solves take many times longer "
+              "than they need; install OpenBLAS, or load MKL or BLIS\n",
+              stderr);
+}
+
+void print_damage(const struct store *store) {
+    if (store && *store->damaged)
+        fprintf(stderr,
+                "tempered: %s: some records are damaged and count as missing; run the job again to restore them\n",
+                store->path);
+}
+
+int job_stem_length(const char *path) {
+    const char *dot = strrchr(path, '.');
+    const bool suffixed = dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0);
+    return (int)(suffixed ? (size_t)(dot - path) : strlen(path));
 }
 
 error_t parse_file(int key, char *argument, struct argp_state *state, const char **path) {
@@ -51,7 +73,40 @@ static double parse_memory(const char *argument, struct argp_state *state) {
     return 0;
 }
 
-enum { OPTION_SET = 1000, OPTION_GROUP_SIZE, OPTION_MEMORY };
+#define TIME_LIMIT_MAX 1e9
+
+/* Slurm's M:S, H:M:S, D-H, D-H:M and D-H:M:S. NaN for anything else. */
+static double clock_time(const char *text) {
+    const bool has_days = strchr(text, '-') != NULL;
+    double seconds = 0;
+    size_t count = 0;
+    for (char *end = NULL;; text = end + 1) {
+        if (!isdigit((unsigned char)*text))
+            return NAN;
+        seconds = seconds * (has_days && count == 1 ? 24 : 60) + (double)strtoull(text, &end, 10);
+        if (++count > 3U + has_days || (*end && *end != (has_days && count == 1 ? '-' : ':')))
+            return NAN;
+        if (!*end)
+            return has_days ? seconds * pow(60, 4 - (double)count) : seconds;
+    }
+}
+
+static double parse_duration(const char *argument, struct argp_state *state) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+    char *end = NULL;
+    const double amount = strtod(argument, &end);
+    double seconds = clock_time(argument);
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        seconds = strcasecmp(end, units[i].name) == 0 ? amount * units[i].seconds : seconds;
+    if (!(seconds > 0 && seconds <= TIME_LIMIT_MAX))
+        argp_error(state, "--time-limit takes a time such as 90s, 30m, 2h, 1:30:00 or 2-12:00:00, not '%s'", argument);
+    return seconds;
+}
+
+enum { OPTION_SET = 1000, OPTION_GROUP_SIZE, OPTION_MEMORY, OPTION_TIME_LIMIT };
 
 void job_arguments_add(struct job_arguments *arguments, char *override) {
     arguments->overrides =
@@ -82,6 +137,8 @@ static error_t parse_sweep_option(int key, char *argument, struct argp_state *st
         job->group_size = (int)parse_count("--group-size", argument, 1, RANKS_MAX, state);
     else if (key == OPTION_MEMORY)
         job->memory = parse_memory(argument, state);
+    else if (key == OPTION_TIME_LIMIT)
+        job->seconds = fmin(job->seconds > 0 ? job->seconds : INFINITY, parse_duration(argument, state));
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -151,7 +208,10 @@ const struct argp job_argp = {
 const struct argp sweep_argp = {
     .options =
         (const struct argp_option[]){
-            {"memory", OPTION_MEMORY, "SIZE", .doc = "Memory of each node, such as 200G (default: this machine's)"},
+            {"memory", OPTION_MEMORY, "SIZE",
+             .doc = "Memory of each node, such as 200G (default: what this one allows)"},
+            {"time-limit", OPTION_TIME_LIMIT, "T",
+             .doc = "The longest that one run may take: seconds, 30m, 2h, or Slurm's [D-]H:M:S"},
             {"group-size", OPTION_GROUP_SIZE, "N",
              .doc = "Give each task N ranks, or more if its memory needs them (default: as the cost model chooses)"},
             {0},

@@ -4,7 +4,7 @@
 
 #include <argp.h>
 
-#include "job/job.h"
+#include "store/store.h"
 
 /** Each returns the exit status. argv[0] is "tempered COMMAND". */
 int command_run(int argc, char **argv);
@@ -15,6 +15,7 @@ int command_verdict(int argc, char **argv);
 int command_theory(int argc, char **argv);
 int command_plot(int argc, char **argv);
 int command_replay(int argc, char **argv);
+int command_merge(int argc, char **argv);
 
 /** Prints the message and returns STATUS_BAD_INPUT. */
 int refuse(const struct error *error);
@@ -31,7 +32,8 @@ struct job_arguments {
     char **overrides;
     size_t override_count, capacity;
     int group_size;
-    double memory; /**< of a node, or 0 */
+    double memory;  /**< of a node, or 0 */
+    double seconds; /**< the time limit, or 0 */
     bool file_optional;
 };
 
@@ -45,5 +47,14 @@ extern const struct argp job_argp, sweep_argp;
 
 /** Prints how the data was read, if there is anything to say. */
 void print_notes(const struct job *job);
+
+/** Says so if this process's BLAS is a slow one. */
+void print_blas_warning(void);
+
+/** Says so if damaged records were met in reading the file. */
+void print_damage(const struct store *store);
+
+/** The length of a job file's path without .yaml or .yml. */
+int job_stem_length(const char *path);
 
 #endif

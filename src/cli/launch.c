@@ -5,14 +5,21 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <malloc.h>
+#include <math.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "sweep/stop.h"
+
+enum { RESEND_NANOSECONDS = 100000000, SIGNALLED = 128 };
 
 static int hushed_stderr = -1;
 static pid_t launcher;
@@ -31,6 +38,15 @@ static bool is_one_of_several_tasks(void) {
 }
 
 bool launch_is_rank(void) { return rank_text() != NULL; }
+
+bool launch_is_first(void) { return !rank_text() || strcmp(rank_text(), "0") == 0; }
+
+char *launch_program(void) {
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path)
+        die("cannot find this program's own file: %s", strerror(errno));
+    return path;
+}
 
 /* A launcher ends all ranks as soon as one fails, so one that argp ends must wait until the first has spoken. */
 static void leave_together(void) {
@@ -85,26 +101,66 @@ static void stay_on_this_node(void) {
     prefer("OMPI_MCA_btl_vader_single_copy_mechanism", "none"); /* containers often forbid it */
 }
 
-void launch_ranks(int ranks, const char *command, char *const *arguments, struct error *error) {
+/* mpirun answers TERM and INT by killing its ranks, so it is kept from hearing them. It passes USR1 and USR2 on. */
+_Noreturn static void become_launcher(char *const *words, pid_t parent) {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTERM);
+    sigaddset(&blocked, SIGINT);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() == parent)
+        execvp(MPIRUN, words);
+    die("%s: cannot start: %s", MPIRUN, strerror(errno));
+}
+
+/* A signal is sent again and again, since one that comes before the ranks do is lost. It may also end them then. */
+static int await_launcher(pid_t child, const sigset_t *ended) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (stop_cause())
+            kill(child, stop_cause() == STOP_WARNING ? SIGUSR1 : SIGUSR2);
+        sigtimedwait(ended, NULL, &(struct timespec){.tv_nsec = RESEND_NANOSECONDS});
+    }
+    const int code = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
+    return stop_cause() && code > SIGNALLED ? STATUS_STOPPED : code;
+}
+
+int launch_ranks(int ranks, const char *command, char *const *arguments) {
     stay_on_this_node();
-    prefer("OMPI_MCA_plm", "isolated"); /* needs no ssh */
+    prefer("OMPI_MCA_plm", "isolated");                /* needs no ssh */
+    prefer("OMPI_MCA_odls_base_sigkill_timeout", "0"); /* no rank fails before all is saved */
     prefer("OMPI_ALLOW_RUN_AS_ROOT", "1");
     prefer("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
     setenv("OPENBLAS_NUM_THREADS", "1", true);
-    char self[PATH_MAX] = "";
+    char *self = launch_program(), limit[64];
+    snprintf(limit, sizeof limit, "--time-limit=%.3f", fmax(0.001, stop_seconds_left()));
     const struct short_text count = text_number(ranks);
-    const char *const start[] = {MPIRUN, "--quiet",  "--stdin", "none", "--bind-to", "none", "--oversubscribe",
-                                 "-np",  count.text, self,      command};
+    const char *const start[] = {MPIRUN, "--quiet",  "--stdin", "none",  "--bind-to", "none", "--oversubscribe",
+                                 "-np",  count.text, self,      command, limit};
+    const size_t used = COUNT_OF(start) - (isinf(stop_seconds_left()) ? 1 : 0);
     size_t length = 0;
     while (arguments[length])
         length++;
-    char **all = allocate(COUNT_OF(start) + length + 1, sizeof *all);
-    memcpy(all, start, sizeof start);
-    memcpy(all + COUNT_OF(start), arguments, length * sizeof *all);
-    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
-        execvp(MPIRUN, all);
-    error_set(error, in_file(MPIRUN), "cannot start: %s", strerror(errno));
-    free(all);
+    char **words = allocate(used + length + 1, sizeof *words);
+    memcpy(words, start, used * sizeof *words);
+    memcpy(words + used, arguments, length * sizeof *words);
+
+    stop_listen(INFINITY, true);
+    stop_set_patience(PATIENCE_WATCHING);
+    sigset_t ended;
+    sigemptyset(&ended);
+    sigaddset(&ended, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &ended, NULL);
+    const pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        die("%s: cannot start: %s", MPIRUN, strerror(errno));
+    if (child == 0)
+        become_launcher(words, parent);
+    free(words);
+    free(self);
+    return await_launcher(child, &ended);
 }
 
 /* The ranks of a group branch on the cost model, which follows the vector code. So all take the narrowest. */

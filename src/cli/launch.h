@@ -7,14 +7,20 @@
 /** Whether mpirun or srun started this process as an MPI rank. */
 bool launch_is_rank(void);
 
+/** Whether it is rank 0, or no rank. */
+bool launch_is_first(void);
+
+/** The path of this program. The caller frees it. */
+char *launch_program(void);
+
 /** Silences every rank but the first until launch_start, so that help and usage errors are printed once. */
 void launch_hush(void);
 
 /** Refuses several Slurm tasks that were started without MPI, as each would run the whole job. */
 bool launch_check(struct error *error);
 
-/** Replaces this process by mpirun, with `ranks` local ranks of this command. Returns only on failure. */
-void launch_ranks(int ranks, const char *command, char *const *arguments, struct error *error);
+/** Runs this command on `ranks` local ranks, with what is left of the time limit, and returns its exit status. */
+int launch_ranks(int ranks, const char *command, char *const *arguments);
 
 /** Starts MPI, and returns this process's rank. */
 int launch_start(void);

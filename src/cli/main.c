@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/blas.h"
 #include "base/hdf.h"
-#include "base/linalg.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -22,6 +22,7 @@ static const struct command {
     {"theory", "predict the risk and the regime from the spectrum", command_theory},
     {"plot", "draw a figure", command_plot},
     {"replay", "refit one trial, and write its data and predictions", command_replay},
+    {"merge", "join the results of a job that was run in parts", command_merge},
 };
 
 static void print_version(FILE *out, struct argp_state *state) {
@@ -70,9 +71,8 @@ int main(int argc, char **argv) {
     }
     argp_program_version_hook = print_version;
     argp_err_exit_status = STATUS_BAD_INPUT;
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails the write, with a message */
-    if (openblas_set_num_threads)
-        openblas_set_num_threads(1); /* there is a rank for each core */
+    signal(SIGXFSZ, SIG_IGN);  /* a limit on file size then fails the write, with a message */
+    blas_keep_to_one_thread(); /* there is a rank for each core */
     hdf_start();
 
     const int status = run_command(argc - 1, argv + 1);

@@ -192,6 +192,7 @@ int command_plot(int argc, char **argv) {
     if (status != STATUS_DONE)
         refuse(&error);
     figure_clear(&figure);
+    print_damage(store);
     store_close(store);
     for (size_t i = 0; i < options.request.choice_count; i++)
         free(options.request.choices[i]);

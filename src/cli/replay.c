@@ -78,7 +78,7 @@ static const struct argp argp = {
 
 static bool open_data(struct job *job, const char *path, struct error *error) {
     const struct data_summary recorded = job->study.data.summary;
-    if (!job_open_data(job, error))
+    if (!job_open_data_shared(job, MPI_COMM_WORLD, error))
         return false;
     if (job->study.noise_draws == NOISE_EXACT)
         job->study.noise_draws = EXACT_DRAWS;
@@ -86,7 +86,7 @@ static bool open_data(struct job *job, const char *path, struct error *error) {
            fail(error, in_file(path), "its data files have changed since it was computed");
 }
 
-static bool prepare(struct replay *replay, const struct machine *machine, int rank, struct error *error) {
+static bool choose(struct replay *replay, const struct machine *machine, struct error *error) {
     replay->store = store_open(replay->path, error);
     if (!replay->store)
         return false;
@@ -100,8 +100,14 @@ static bool prepare(struct replay *replay, const struct machine *machine, int ra
     replay->task = (struct task){&job->study,  model, replay->task.first_trial,       1,
                                  &replay->fit, 1,     .offer = machine_offer(machine)};
     job->models[model - job->models].init_draws = smaller(model->init_draws, 1);
+    return true;
+}
+
+/* Collective. */
+static bool prepare(struct replay *replay, const struct machine *machine, int rank, struct error *error) {
     int ranks = machine->ranks;
-    if (!open_data(job, replay->path, error) || !machine_least_ranks(machine, &replay->task, &ranks, error))
+    if (!open_data(replay->store->own_job, replay->path, error) ||
+        !machine_least_ranks(machine, &replay->task, &ranks, error))
         return false;
     if (rank != 0)
         return true;
@@ -139,7 +145,8 @@ int command_replay(int argc, char **argv) {
     const int rank = launch_start();
     const struct machine machine = machine_of(MPI_COMM_WORLD);
     struct error error;
-    if (launch_agree(prepare(&replay, &machine, rank, &error), &error))
+    if (launch_agree(choose(&replay, &machine, &error), &error) &&
+        launch_agree(prepare(&replay, &machine, rank, &error), &error))
         refit(&replay, machine.ranks);
     else
         replay.status = STATUS_BAD_INPUT;

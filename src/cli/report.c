@@ -54,6 +54,13 @@ static const char *status_of(const struct cell *cell) {
     return status_names[cell->status == RECORD_OK && cell->min_norm ? RECORD_MIN_NORM : cell->status];
 }
 
+static const char *note_of(const struct cell *cell) {
+    if (cell->unstable)
+        return "the mean over trials is unstable; see excess_median";
+    return cell->points_differ ? "no split: the values at the test points are damaged or beyond single precision"
+                               : reason_texts[cell->reason];
+}
+
 static void print_cell(void *context, const struct cell *cell) {
     const struct report *report = context;
     struct table *table = report->table;
@@ -76,8 +83,7 @@ static void print_cell(void *context, const struct cell *cell) {
     table_setting(table, "best_ridge", cell->best_ridge);
     table_figure(table, "overfitting_cost", cell->overfitting_cost);
     table_figure(table, "variance_init", figures->variance_init);
-    table_text(table, "note",
-               cell->unstable ? "the mean over trials is unstable; see excess_median" : reason_texts[cell->reason]);
+    table_text(table, "note", note_of(cell));
     table_end_row(table);
 }
 
@@ -125,6 +131,7 @@ int command_report(int argc, char **argv) {
         theory_free(report.theory);
     }
     table_finish(report.table);
+    print_damage(store);
     store_close(store);
     return ok ? STATUS_DONE : refuse(&error);
 }

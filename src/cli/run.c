@@ -1,15 +1,15 @@
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/cells.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/launch.h"
 #include "cli/progress.h"
-#include "store/states.h"
+#include "cli/summary.h"
 #include "sweep/schedule.h"
 
 /* Less work than this is done before mpirun could have started more ranks. */
@@ -18,15 +18,31 @@
 /* Larger data files are left for the ranks to read and check. */
 #define READ_TWICE_BYTES 1e7
 
+enum { OPTION_SHARD = 2000 };
+
 struct run {
     struct job_arguments arguments;
     const char *named_output;
-    char *path;
+    struct shard shard;
+    char *path, *merged;
     struct job *job;
     struct output *output;
     struct plan *plan;
+    struct meter meter;
     double start;
 };
+
+static struct shard parse_shard(const char *argument, struct argp_state *state) {
+    const char *slash = strchr(argument, '/');
+    if (!slash) {
+        argp_error(state, "--shard takes i/N, from 0/N to (N-1)/N, not '%s'", argument);
+        return (struct shard){0};
+    }
+    char index[32];
+    snprintf(index, sizeof index, "%.*s", (int)(slash - argument), argument);
+    const size_t count = parse_count("the N of --shard i/N", slash + 1, 1, SHARDS_MAX, state);
+    return (struct shard){parse_count("the i of --shard i/N", index, 0, count - 1, state), count};
+}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct run *run = state->input;
@@ -36,6 +52,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         run->named_output = argument;
     else if (key == 'o')
         argp_error(state, "-o needs a file name");
+    else if (key == OPTION_SHARD)
+        run->shard = parse_shard(argument, state);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -43,20 +61,28 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 
 static const struct argp argp = {
     .options =
-        (const struct argp_option[]){{"output", 'o', "OUT.h5", .doc = "The results file (default: JOB.h5)"}, {0}},
+        (const struct argp_option[]){
+            {"output", 'o', "OUT.h5", .doc = "The results file (default: JOB.h5, or JOB.i-of-N.h5 for a shard)"},
+            {"shard", OPTION_SHARD, "i/N", .doc = "Run only part i of N, counted from 0, for 'merge' to join"},
+            {0},
+        },
     .parser = parse_option,
     .args_doc = "JOB.yaml",
     .doc = "Run a sweep, resume it, or extend it after the job has grown. Works under mpirun and srun; "
-           "started bare, it uses every core that it is allowed.",
+           "started bare, it uses every core that it is allowed. TERM, USR1, Ctrl-C and --time-limit stop it with exit "
+           "status 75.",
     .children = (const struct argp_child[]){{.argp = &sweep_argp}, {0}},
 };
 
-static char *output_path(const struct run *run) {
-    if (run->named_output)
-        return text_copy(run->named_output);
-    const char *job = run->arguments.path, *dot = strrchr(job, '.');
-    const bool suffixed = dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0);
-    return text_format("%.*s.h5", (int)(suffixed ? (size_t)(dot - job) : strlen(job)), job);
+/* A shard under its default name leaves out what the job's own file holds. */
+static void name_files(struct run *run) {
+    const char *job = run->arguments.path;
+    const int stem = job_stem_length(job);
+    run->path = run->named_output ? text_copy(run->named_output) : text_format("%.*s.h5", stem, job);
+    if (run->shard.count && !run->named_output) {
+        run->merged = run->path;
+        run->path = text_format("%.*s.%zu-of-%zu.h5", stem, job, run->shard.index, run->shard.count);
+    }
 }
 
 /* Each of these three steps does nothing if it is done already. */
@@ -68,7 +94,7 @@ static bool load_job(struct run *run, struct error *error) {
 }
 
 static bool open_data(struct run *run, struct error *error) {
-    return run->job->study.data.summary.test_points > 0 || job_open_data(run->job, error);
+    return run->job->study.data.summary.test_points > 0 || job_open_data_shared(run->job, MPI_COMM_WORLD, error);
 }
 
 static bool claim_output(struct run *run, struct error *error) {
@@ -77,20 +103,22 @@ static bool claim_output(struct run *run, struct error *error) {
     return run->output != NULL;
 }
 
+static struct errand errand_of(const struct run *run) { return (struct errand){run->job, run->shard, run->merged}; }
+
 /* Plans what is missing, and only then lays the file out. */
 static bool prepare(struct run *run, struct machine machine, struct error *error) {
     if (run->arguments.memory > 0)
         machine.node_bytes = run->arguments.memory;
-    struct resume *resume = claim_output(run, error) ? resume_survey(run->output, run->job, error) : NULL;
+    machine.seconds = run->arguments.seconds;
+    struct resume *resume = claim_output(run, error) ? resume_survey(run->output, errand_of(run), error) : NULL;
     plan_free(run->plan);
-    run->plan = resume ? plan_new(run->job, resume, &machine, run->arguments.group_size, error) : NULL;
+    run->plan = resume ? plan_new(run->job, resume->done, &machine, run->arguments.group_size, error) : NULL;
     const bool ok = run->plan && resume_prepare(resume, error);
     resume_free(resume);
     return ok;
 }
 
-/* Only the root has the job so far. The others take it from there, as its file may have been edited since.
- * Then all read the data at once. */
+/* Only the root has the job so far. The others take it from there, as its file may have been edited since. */
 static bool share_job(struct run *run, struct error *error) {
     char *text = run->job ? job_text(run->job) : NULL;
     int size = text ? (int)strlen(text) + 1 : 0;
@@ -100,99 +128,96 @@ static bool share_job(struct run *run, struct error *error) {
     if (!run->job)
         run->job = job_parse(text, run->arguments.path, error);
     free(text);
-    const bool ok = run->job && open_data(run, error);
+    return run->job != NULL;
+}
+
+static bool share_data(struct run *run, struct error *error) {
+    const bool ok = open_data(run, error);
     struct data_summary roots = ok ? run->job->study.data.summary : (struct data_summary){0};
     MPI_Bcast(&roots, sizeof roots, MPI_BYTE, 0, MPI_COMM_WORLD);
     return ok && (memcmp(&roots, &run->job->study.data.summary, sizeof roots) == 0 ||
                   fail(error, in_file(run->arguments.path), "its data files differ between the nodes"));
 }
 
-static void see_progress(void *meter, const struct progress *progress) {
+static void see_progress(void *context, const struct progress *progress) {
+    struct run *run = context;
     /* Without this a rank would outlive a killed mpirun by a second or two, and keep the lock from the next run. */
     if (launch_is_orphan())
         _exit(STATUS_FAILED);
-    meter_show(meter, progress);
+    meter_show(&run->meter, progress);
 }
 
-static int summarise(const struct run *run) {
-    struct error error;
-    struct store *store = store_open(run->path, &error);
-    struct tally tally = {0};
-    bool ok = store != NULL;
-    for (size_t i = 0; ok && i < store->job->model_count; i++)
-        ok = tally_model(store, &store->job->models[i], &tally, &error);
-    store_close(store);
-    if (ok && tally.records_done < tally.records)
-        ok = fail(&error, in_file(run->path), "%zu records did not reach the file; run again",
-                  tally.records - tally.records_done);
-    if (!ok) {
-        refuse(&error);
-        return STATUS_FAILED;
-    }
-    states_remove_all(run->path);
-    fprintf(stderr, "%s: %zu of %zu cells done", run->path, tally.done, tally.cells);
-    if (tally.failed)
-        fprintf(stderr, ", %zu unresolved", tally.failed);
-    const int ranks = run->plan->machine.ranks;
-    if (run->plan->tasks)
-        fprintf(stderr, "; %zu task%s took %s on %d rank%s\n", run->plan->tasks, run->plan->tasks == 1 ? "" : "s",
-                text_duration(clock_seconds() - run->start).text, ranks, ranks == 1 ? "" : "s");
-    else
-        fputs("; nothing was left to run\n", stderr);
-    return STATUS_DONE;
+static int abandon(void *context, const struct ending *ending) {
+    const struct run *run = context;
+    meter_end(&run->meter);
+    output_release(run->output);
+    return summarise_stopped(run->path, ending, run->arguments.seconds);
 }
 
 static int run_ranks(struct run *run, int rank) {
     struct error error;
     const struct machine machine = machine_of(MPI_COMM_WORLD);
     if (!launch_agree(rank != 0 || load_job(run, &error), &error) || !launch_agree(share_job(run, &error), &error) ||
+        !launch_agree(share_data(run, &error), &error) ||
         !launch_agree(rank != 0 || prepare(run, machine, &error), &error))
         return STATUS_BAD_INPUT;
     int idle = run->plan && run->plan->count == 0;
     MPI_Bcast(&idle, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    if (rank == 0)
+    if (rank == 0) {
         print_notes(run->job);
-    if (!idle) {
-        struct meter meter = meter_start();
-        sweep_run(run->job, run->path, run->plan, (struct observer){see_progress, &meter}, MPI_COMM_WORLD);
-        meter_end(&meter);
+        print_blas_warning();
     }
-    return run->plan ? summarise(run) : STATUS_DONE; /* only the root has a plan */
+    run->meter = meter_start();
+    const struct ending ending =
+        idle ? (struct ending){0}
+             : sweep_run(run->job, run->path, run->plan, (struct observer){see_progress, abandon, run}, MPI_COMM_WORLD);
+    meter_end(&run->meter);
+    if (!run->plan) /* only the root has one */
+        return STATUS_DONE;
+    if (ending.progress.tasks_done < ending.progress.tasks)
+        return summarise_stopped(run->path, &ending, run->arguments.seconds);
+    return summarise_done(run->output, run->path, errand_of(run), run->plan, clock_seconds() - run->start);
 }
 
-/* Started bare: refuses bad input at once, and starts a rank for each core if there is enough to do. */
-static bool launch_if_worthwhile(struct run *run, char *const *arguments, struct error *error) {
+static int run_here(struct run *run) {
+    const int status = run_ranks(run, launch_start());
+    output_release(run->output); /* before any rank can exit, and have mpirun end the others */
+    run->output = NULL;
+    MPI_Finalize();
+    return status;
+}
+
+/* Refuses bad input at once, and starts a rank for each core if there is enough to do. */
+static int run_bare(struct run *run, char *const *arguments) {
     const struct machine machine = machine_local();
-    if (!launch_check(error) || !load_job(run, error))
-        return false;
+    struct error error;
+    if (!launch_check(&error) || !load_job(run, &error))
+        return refuse(&error);
     if (machine.ranks == 1)
-        return true;
+        return run_here(run);
     if (data_file_bytes(&run->job->study.data) < READ_TWICE_BYTES) {
-        if (!open_data(run, error) || !prepare(run, machine, error))
-            return false;
+        if (!job_open_data(run->job, &error) || !prepare(run, machine, &error))
+            return refuse(&error);
         if (schedule_work(run->plan) < WORTH_LAUNCHING_SECONDS && run->arguments.group_size <= 1)
-            return true;
+            return run_here(run);
     }
     output_release(run->output);
     run->output = NULL;
-    launch_ranks(machine.ranks, "run", arguments, error);
-    return false;
+    return launch_ranks(machine.ranks, "run", arguments);
 }
 
 int command_run(int argc, char **argv) {
     struct run run = {.start = clock_seconds()};
     launch_hush();
     argp_parse(&argp, argc, argv, 0, NULL, &run);
-    run.path = output_path(&run);
-    struct error error;
-    const bool ok = launch_is_rank() || launch_if_worthwhile(&run, argv + 1, &error);
-    const int status = ok ? run_ranks(&run, launch_start()) : refuse(&error);
-    output_release(run.output); /* before any rank can exit, and have mpirun end the others */
-    if (ok)
-        MPI_Finalize();
+    stop_listen(run.arguments.seconds > 0 ? run.arguments.seconds : INFINITY, launch_is_first());
+    name_files(&run);
+    const int status = launch_is_rank() ? run_here(&run) : run_bare(&run, argv + 1);
+    output_release(run.output);
     plan_free(run.plan);
     job_free(run.job);
     free(run.path);
+    free(run.merged);
     job_arguments_clear(&run.arguments);
     return status;
 }

@@ -49,6 +49,10 @@ int command_status(int argc, char **argv) {
         table_end_row(table);
     }
     table_finish(table);
+    print_damage(store);
+    if (store->origin.shard.count)
+        fprintf(stderr, "tempered: %s is shard %zu of %zu, and the other shards' records count as remaining\n",
+                options.path, store->origin.shard.index, store->origin.shard.count);
     store_close(store);
     return ok ? STATUS_DONE : refuse(&error);
 }

@@ -1,6 +1,5 @@
 #include "cli/table.h"
 
-#include <csv.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,10 +8,15 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+/* An aligned table is printed in pages of so many rows, each with its own header. */
+enum { PAGE_ROWS = 20000 };
+
 struct column {
     const char *name;
     bool left;
-    size_t width; /* of its widest field */
+    size_t width;           /* of its widest field */
+    double setting;         /* the last, which the next row mostly repeats, */
+    struct short_text text; /* and how it was written */
 };
 
 struct table {
@@ -34,7 +38,7 @@ static void add_field(struct table *table, const char *name, const char *text, b
     if (table->rows == 0) {
         table->columns =
             reserve(table->columns, &table->column_capacity, table->column_count + 1, sizeof *table->columns);
-        table->columns[table->column_count++] = (struct column){name, left, 0};
+        table->columns[table->column_count++] = (struct column){name, left, .setting = NAN};
     }
     const size_t length = strlen(text);
     struct column *column = &table->columns[table->at++];
@@ -45,15 +49,16 @@ static void add_field(struct table *table, const char *name, const char *text, b
 }
 
 static void add_text(struct table *table, const char *name, const char *text, bool left) {
+    if (text[strspn(text, "abcdefghijklmnopqrstuvwxyz_")] == '\0') {
+        add_field(table, name, text, left);
+        return;
+    }
     double number = 0;
     const bool formula = table->csv && text[0] && strchr("=+-@\t\r", text[0]) && !text_to_number(text, &number);
     char *safe = text_format("%s%s", formula ? "'" : "", text);
     if (!table->csv)
         text_flatten(safe);
-    const size_t length = strlen(safe);
-    char *quoted = table->csv && strpbrk(safe, ",\"\r\n") ? allocate(2 * length + 3, 1) : NULL;
-    if (quoted)
-        csv_write(quoted, 2 * length + 2, safe, length);
+    char *quoted = table->csv && strpbrk(safe, ",\"\r\n") ? text_quote(safe, '"', "\"\"") : NULL;
     add_field(table, name, quoted ? quoted : safe, left);
     free(quoted);
     free(safe);
@@ -83,10 +88,16 @@ void table_logarithm(struct table *table, const char *name, double logarithm) {
 }
 
 void table_setting(struct table *table, const char *name, double value) {
-    struct short_text number = isnan(value) ? (struct short_text){""} : text_number(value);
-    if (!table->csv && !isnan(value) && value != floor(value))
+    struct short_text number = {""};
+    if (table->rows > 0 && table->columns[table->at].setting == value)
+        number = table->columns[table->at].text;
+    else if (!table->csv && !isnan(value) && value != floor(value))
         snprintf(number.text, sizeof number.text, "%.6g", value);
+    else if (!isnan(value))
+        number = text_number(value);
     add_field(table, name, number.text, false);
+    table->columns[table->at - 1].setting = value;
+    table->columns[table->at - 1].text = number;
 }
 
 /* Prints the header if `fields` is NULL. Returns the next row's fields. */
@@ -113,7 +124,10 @@ static const char *print_row(const struct table *table, const char *fields) {
 }
 
 static void print_waiting(struct table *table) {
-    if (table->waiting_rows > 0 && table->waiting_rows == table->rows)
+    const bool first = table->waiting_rows == table->rows;
+    if (table->waiting_rows > 0 && !first && !table->csv)
+        putchar('\n');
+    if (table->waiting_rows > 0 && (first || !table->csv))
         print_row(table, NULL);
     for (const char *fields = table->fields; table->waiting_rows > 0; table->waiting_rows--)
         fields = print_row(table, fields);
@@ -124,7 +138,7 @@ void table_end_row(struct table *table) {
     table->at = 0;
     table->rows++;
     table->waiting_rows++;
-    if (table->csv)
+    if (table->csv || table->waiting_rows == PAGE_ROWS)
         print_waiting(table);
 }
 

@@ -104,6 +104,7 @@ static bool print_results(const struct options *options, struct table *table, st
         ok = each_curve(store, printer.model, print_own, &printer, error);
         theory_free(printer.theory);
     }
+    print_damage(store);
     store_close(store);
     return ok;
 }

@@ -1,17 +1,13 @@
 #include "data/csv_rows.h"
 
-#include <csv.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/memory.h"
 
 struct splitter {
+    const char *at, *end;
     char delimiter;
-    bool (*take)(void *, const struct csv_row *);
-    void *context;
-    bool stopped;
     size_t line;
     struct csv_row row;
     size_t field_capacity;
@@ -19,58 +15,96 @@ struct splitter {
     size_t used, byte_capacity;
 };
 
-static void end_field(void *field, size_t length, void *context) {
-    struct splitter *splitter = context;
-    const char *start = field;
-    for (; length > 0 && *start == ' '; length--)
-        start++;
-    while (length > 0 && start[length - 1] == ' ')
-        length--;
-    if (length == 0 && splitter->delimiter == ' ')
-        return;
-    splitter->bytes = reserve(splitter->bytes, &splitter->byte_capacity, splitter->used + length + 1, 1);
-    if (length > 0) {
-        memcpy(splitter->bytes + splitter->used, start, length);
-        splitter->row.count = splitter->row.width + 1;
-    }
-    splitter->used += length;
-    splitter->bytes[splitter->used++] = '\0';
-    splitter->row.width++;
+static bool is_blank(const struct splitter *splitter, char c) {
+    return (c == ' ' || c == '\t') && c != splitter->delimiter;
 }
 
-static void end_row(int terminator, void *context) {
-    (void)terminator;
-    struct splitter *splitter = context;
+static const char *skip_blanks(const struct splitter *splitter, const char *at) {
+    while (at < splitter->end && is_blank(splitter, *at))
+        at++;
+    return at;
+}
+
+static bool ends_field(const struct splitter *splitter, const char *at) {
+    return at == splitter->end || *at == splitter->delimiter || *at == '\n' || *at == '\r';
+}
+
+static bool ends_line(const struct splitter *splitter, const char *at) {
+    return *at == '\n' || (*at == '\r' && (at + 1 == splitter->end || at[1] != '\n'));
+}
+
+static void append(struct splitter *splitter, const char *text, size_t length) {
+    splitter->bytes = reserve(splitter->bytes, &splitter->byte_capacity, splitter->used + length + 1, 1);
+    memcpy(splitter->bytes + splitter->used, text, length);
+    splitter->used += length;
+}
+
+static void read_plain(struct splitter *splitter) {
+    const char *start = splitter->at, *end = start;
+    while (!ends_field(splitter, end))
+        end++;
+    splitter->at = end;
+    while (end > start && is_blank(splitter, end[-1]))
+        end--;
+    append(splitter, start, (size_t)(end - start));
+}
+
+/* A quote that is neither doubled nor last stands for itself. Returns whether the field is closed. */
+static bool read_quoted(struct splitter *splitter) {
+    for (const char *at = splitter->at + 1; at < splitter->end; at++) {
+        if (*at == '"' && ends_field(splitter, splitter->at = skip_blanks(splitter, at + 1)))
+            return true;
+        append(splitter, at, 1);
+        splitter->line += ends_line(splitter, at);
+        at += *at == '"' && at[1] == '"';
+    }
+    return false;
+}
+
+static bool read_field(struct splitter *splitter) {
+    const size_t start = splitter->used;
+    append(splitter, "", 0);
+    splitter->at = skip_blanks(splitter, splitter->at);
+    if (splitter->at == splitter->end || *splitter->at != '"')
+        read_plain(splitter);
+    else if (!read_quoted(splitter))
+        return false;
+    while (splitter->used > start && splitter->bytes[splitter->used - 1] == ' ')
+        splitter->used--;
+    const bool empty = splitter->used == start;
+    if (empty && splitter->delimiter == ' ')
+        return true;
+    splitter->bytes[splitter->used++] = '\0';
+    splitter->row.width++;
+    splitter->row.count = empty ? splitter->row.count : splitter->row.width;
+    return true;
+}
+
+static bool read_row(struct splitter *splitter) {
     struct csv_row *row = &splitter->row;
-    row->fields = reserve(row->fields, &splitter->field_capacity, row->width, sizeof *row->fields);
-    for (size_t j = 0, at = 0; j < row->width; at += strlen(row->fields[j++]) + 1)
-        row->fields[j] = splitter->bytes + at;
-    if (row->count > 0 && !splitter->stopped)
-        splitter->stopped = !splitter->take(splitter->context, row);
     row->count = row->width = splitter->used = 0;
-    row->line = splitter->line + 1;
+    row->line = splitter->line;
+    for (bool more = true; more; splitter->at += splitter->at < splitter->end) {
+        if (!read_field(splitter))
+            return false;
+        more = splitter->at < splitter->end && *splitter->at == splitter->delimiter;
+        splitter->line += splitter->at < splitter->end && ends_line(splitter, splitter->at);
+    }
+    row->fields = reserve(row->fields, &splitter->field_capacity, row->width, sizeof *row->fields);
+    char *field = splitter->bytes;
+    for (size_t j = 0; j < row->width; j++, field += strlen(field) + 1)
+        row->fields[j] = field + strspn(field, " ");
+    return true;
 }
 
 size_t csv_each_row(const char *text, size_t size, char delimiter, bool (*take)(void *, const struct csv_row *),
                     void *context) {
-    struct splitter splitter = {.delimiter = delimiter, .take = take, .context = context, .row.line = 1};
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)delimiter);
-    csv_set_blk_size(&parser, (size_t)1 << 20);
-    /* libcsv does not count lines, so it is fed one at a time. */
-    for (size_t at = 0; at < size && !splitter.stopped;) {
-        size_t length = strcspn(text + at, "\r\n");
-        length += text[at + length] == '\r' && text[at + length + 1] == '\n' ? 2 : 1;
-        length = smaller(length, size - at);
-        splitter.line++;
-        if (csv_parse(&parser, text + at, length, end_field, end_row, &splitter) != length)
-            die("out of memory while reading a table");
-        at += length;
+    struct splitter splitter = {text, text + size, delimiter, .line = 1};
+    bool closed = true;
+    for (bool more = true; more && splitter.at < splitter.end;) {
+        closed = read_row(&splitter);
+        more = closed && (splitter.row.count == 0 || take(context, &splitter.row));
     }
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    const bool closed = splitter.stopped || csv_fini(&parser, end_field, end_row, &splitter) == 0;
-    csv_free(&parser);
     free(splitter.row.fields);
     free(splitter.bytes);
     return closed ? 0 : splitter.row.line;

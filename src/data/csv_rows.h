@@ -1,4 +1,4 @@
-/* Delimited text as rows of fields, through libcsv. */
+/* Delimited text as rows of fields, quoted as in RFC 4180. Conda has no C library for it. */
 #ifndef TEMPERED_DATA_CSV_ROWS_H
 #define TEMPERED_DATA_CSV_ROWS_H
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/node.h"
 #include "base/sums.h"
 #include "base/text.h"
 
@@ -21,6 +22,28 @@ const struct source *const sources[] = {&source_sphere,   &source_gaussian, &sou
 bool data_open(struct data *data, struct error *error) {
     data->test = allocate(1, sizeof *data->test);
     return data->source->open(data, error);
+}
+
+bool data_open_shared(struct data *data, MPI_Comm comm, struct error *error) {
+    if (!data->source->share)
+        return data_open(data, error);
+    MPI_Comm node = node_of(comm);
+    int rank = 0, size = 0;
+    MPI_Comm_rank(node, &rank);
+    MPI_Comm_size(node, &size);
+    data->test = allocate(1, sizeof *data->test);
+    bool ok = rank > 0 || data->source->open(data, error);
+    MPI_Bcast(&ok, sizeof ok, MPI_BYTE, 0, node);
+    if (ok && size > 1) {
+        MPI_Bcast(&data->summary, sizeof data->summary, MPI_BYTE, 0, node);
+        MPI_Bcast(&data->train_rows, sizeof data->train_rows, MPI_BYTE, 0, node);
+        MPI_Bcast(&data->held_bytes, sizeof data->held_bytes, MPI_BYTE, 0, node);
+        data->source->share(data, node);
+    } else if (!ok) {
+        MPI_Bcast(error, sizeof *error, MPI_BYTE, 0, node);
+    }
+    MPI_Comm_free(&node);
+    return ok;
 }
 
 void data_clear(struct data *data) {

@@ -2,6 +2,7 @@
 #ifndef TEMPERED_DATA_DATA_H
 #define TEMPERED_DATA_DATA_H
 
+#include <mpi.h>
 #include <stdint.h>
 
 #include "base/param.h"
@@ -23,6 +24,7 @@ struct data {
     /* Set by data_open: */
     struct data_summary summary;
     size_t train_rows; /**< the largest n on offer */
+    size_t held_bytes; /**< of rows from files, which a node holds once */
     size_t level_count;
     struct mode *levels; /**< what a spectrum's files hold; stored with the results */
     char *notes;         /**< lines for the user about how files were read, or NULL */
@@ -52,6 +54,8 @@ struct source {
     enum support support;
     bool normal; /**< its points are N(0, I/d) */
     bool (*open)(struct data *data, struct error *error);
+    /** Optional, collective: gives the ranks of a node the `state` that only its first has opened. */
+    void (*share)(struct data *data, MPI_Comm node);
     /** Optional: refuses settings that cannot serve this grid. */
     bool (*check)(const struct data *data, const struct setting *d, size_t n, size_t trials, struct error *error);
     /** Optional: the coordinates that a point gets for a fit of n points, if that is not d. */
@@ -72,6 +76,9 @@ static inline bool source_has_d(const struct source *source) {
 }
 
 bool data_open(struct data *data, struct error *error);
+
+/** Collective. The same, with files read and held once on each node. It fails on all of a node's ranks or on none. */
+bool data_open_shared(struct data *data, MPI_Comm comm, struct error *error);
 void data_clear(struct data *data);
 
 /** The size of its files. */

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/memory.h"
+#include "base/node.h"
 #include "base/text.h"
 #include "data/columns.h"
 #include "data/data.h"
@@ -29,7 +30,10 @@ struct rows {
 
 struct table {
     struct rows train, test;
+    bool shared; /* the values belong to the node */
 };
+
+static size_t bytes_of(const struct rows *rows) { return rows->count * rows->width * sizeof(double); }
 
 /* Takes over the sheet's values, so that a large table is never held twice. */
 static struct rows keep_columns(struct sheet *sheet, const struct columns *columns) {
@@ -112,7 +116,7 @@ static bool fix_test_rows(const struct data *data, struct table *table, struct e
 }
 
 static uint64_t hash_of(const struct rows *rows) {
-    return XXH3_64bits_withSeed(rows->values, rows->count * rows->width * sizeof(double), rows->width);
+    return XXH3_64bits_withSeed(rows->values, bytes_of(rows), rows->width);
 }
 
 static bool table_open(struct data *data, struct error *error) {
@@ -120,6 +124,7 @@ static bool table_open(struct data *data, struct error *error) {
     if (!read_files(data, table, error) || !fix_test_rows(data, table, error))
         return false;
     data->train_rows = table->train.count;
+    data->held_bytes = bytes_of(&table->train) + bytes_of(&table->test);
     data->summary = (struct data_summary){
         .inputs = table->train.width - 1,
         .test_points = table->test.count,
@@ -128,6 +133,16 @@ static bool table_open(struct data *data, struct error *error) {
         .test_hash = hash_of(&table->test),
     };
     return true;
+}
+
+static void table_share(struct data *data, MPI_Comm node) {
+    struct table *table = data->state = data->state ? data->state : allocate(1, sizeof *table);
+    const size_t width = data->summary.inputs + 1;
+    table->train = (struct rows){data->train_rows, width, table->train.values};
+    table->test = (struct rows){data->summary.test_points, width, table->test.values};
+    table->train.values = (double *)node_share(node, table->train.values, bytes_of(&table->train));
+    table->test.values = (double *)node_share(node, table->test.values, bytes_of(&table->test));
+    table->shared = true;
 }
 
 static void table_draw(const struct data *data, struct stream stream, struct sample *sample) {
@@ -145,8 +160,13 @@ static void table_draw(const struct data *data, struct stream stream, struct sam
 
 static void table_close(void *state) {
     struct table *table = state;
-    free(table->train.values);
-    free(table->test.values);
+    if (table->shared) {
+        node_release(table->train.values);
+        node_release(table->test.values);
+    } else {
+        free(table->train.values);
+        free(table->test.values);
+    }
     free(table);
 }
 
@@ -156,6 +176,7 @@ const struct source source_table = {
     .params = params,
     .support = SUPPORT_FILES,
     .open = table_open,
+    .share = table_share,
     .draw = table_draw,
     .close = table_close,
 };

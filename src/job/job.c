@@ -283,6 +283,11 @@ bool job_open_data(struct job *job, struct error *error) {
     return data_open(data, error) && job_adopt_summary(job, &data->summary, error);
 }
 
+bool job_open_data_shared(struct job *job, MPI_Comm comm, struct error *error) {
+    struct data *data = &job->study.data;
+    return data_open_shared(data, comm, error) && job_adopt_summary(job, &data->summary, error);
+}
+
 void job_free(struct job *job) {
     if (!job)
         return;

@@ -25,8 +25,9 @@ struct job *job_read(const char *text, size_t size, const char *name, char *cons
 /** Reads what job_text wrote. */
 struct job *job_parse(const char *text, const char *name, struct error *error);
 
-/** Either of these completes a job: the first reads its data files, and the second does without them. */
+/** Any of these completes a job. Two read its data files, alone or collectively, and the last does without them. */
 bool job_open_data(struct job *job, struct error *error);
+bool job_open_data_shared(struct job *job, MPI_Comm comm, struct error *error);
 bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error);
 
 /** Refuses what the data rules out, and formulas that give impossible values. */

@@ -37,6 +37,9 @@ struct task {
     const double *foreseen_bits;
 };
 
+/** The value on an axis of its last fit, which has its largest n. */
+double task_largest(const struct task *task, size_t axis);
+
 /** One trial of one fit. The arrays have a value for each test point, and are NULL if no record has figures. */
 struct outcome {
     const struct model *model;

@@ -91,6 +91,7 @@ struct cost regression_cost(const struct task *task, int ranks) {
     struct cost cost = choice_cost(&problem.system, problem.choice, ranks);
     const double drawn = (double)problem.train.count * (double)(problem.train.d + problem.system.width);
     cost.seconds = cost.seconds * (double)inits_needed(task) + drawn * DRAW_SECONDS;
+    cost.until_saved = task->model->init_draws ? cost.seconds : cost.until_saved;
     cost.bytes += problem.data_bytes;
     free(problem.fits);
     return cost;

@@ -113,30 +113,35 @@ size_t allotment_choose(struct allotment *allotment, enum stage stage) {
     return count;
 }
 
-static void move_on(struct allotment *allotment, enum stage stage, size_t count) {
-    for (const struct fit *fit = allotment->chosen; fit < allotment->chosen + count; fit++)
+/* Returns whether all the chosen fits move. */
+static bool move_on(struct allotment *allotment, enum stage stage, size_t count) {
+    bool all = true;
+    for (const struct fit *fit = allotment->chosen; fit < allotment->chosen + count; fit++) {
         if (fit->foreseen_bits > stage_bits(stage)) {
             const struct succession next =
                 stage_after(stage, allotment->system, fit, allotment->choice, allotment->ranks);
             allotment->stages[fit->tag] = next.obstacle ? stage : next.stage;
         }
+        all = all && allotment->stages[fit->tag] != stage;
+    }
+    return all;
 }
 
 struct cost allotment_cost(struct allotment *allotment, bool foresee) {
     const struct system *system = allotment->system;
-    struct cost total = {.addressable = true};
+    struct cost total = {.addressable = true, .until_saved = INFINITY};
     for (enum stage stage = 0; stage < STAGE_DONE; stage++) {
         const size_t count = allotment_choose(allotment, stage);
         if (count == 0)
             continue;
         const struct cost cost = stage_cost(stage, system, allotment->chosen, count, allotment->ranks);
-        total.seconds += cost.seconds;
         total.bytes = fmax(total.bytes, cost.bytes);
         total.addressable = total.addressable && cost.addressable;
         for (size_t i = 0; i < count; i++)
             total.solver = allotment->chosen[i].n == system->train->count ? cost.solver : total.solver;
-        if (foresee)
-            move_on(allotment, stage, count);
+        if (!foresee || !move_on(allotment, stage, count))
+            total.until_saved = fmin(total.until_saved, total.seconds + cost.until_saved);
+        total.seconds += cost.seconds;
     }
     return total;
 }

@@ -215,8 +215,10 @@ static struct cost dense_cost(const struct system *system, int ranks) {
     const double waiting =
         fmin(values_of_fit(system, n) * (double)system->fit_count, WAITING_VALUES + values_of_fit(system, n));
     const double panels = (system->exact ? 2 : 0) + (ranks > 1); /* the last is ScaLAPACK's own */
+    const double seconds = effort.shared / ranks + effort.serial;
     return (struct cost){
-        .seconds = effort.shared / ranks + effort.serial,
+        .seconds = seconds,
+        .until_saved = seconds / (n > PREDICT_AT_ONCE_N ? ridges : 1),
         .bytes = sizeof(double) * (share * (kept ? 2 : 1) + 2 * thin + panels * panel + waiting) +
                  cloud_bytes(system->kernel->type, n + m, d),
         .addressable = fmax(share, thin) <= INT_MAX,

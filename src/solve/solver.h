@@ -96,6 +96,7 @@ struct solution {
 struct headway {
     size_t n, iteration;
     double residual;
+    double unsaved; /**< seconds of iterations since its state was saved */
 };
 
 /** What outlasts a solve. Called on the group's leader; a member that is NULL is not called. */
@@ -104,6 +105,7 @@ struct watcher {
     /** A state may be asked for by a later run. It is dropped once the next solutions are safe. */
     void (*save)(void *context, uint64_t key, const double *state, size_t count);
     bool (*load)(void *context, uint64_t key, double *state, size_t count);
+    bool (*is_ending)(void *context); /**< whether the run is about to stop, so that every step is worth saving */
     void *context;
 };
 
@@ -119,6 +121,7 @@ struct cost {
     double bytes;     /**< on each rank */
     bool addressable; /**< within the 32-bit indices of the libraries */
     enum solver_code solver;
+    double until_saved; /**< seconds before the first result, or 0 if the work saves its state as it goes */
 };
 
 struct solver {

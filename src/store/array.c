@@ -9,14 +9,15 @@ bool array_create(struct array *array, hid_t group, const char *name, hid_t type
                   const void *fill) {
     const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
-    H5Pset_fill_time(layout, H5D_FILL_TIME_ALLOC);
-    H5Pset_fill_value(layout, type, fill);
+    H5Pset_fill_time(layout, shape->sparse ? H5D_FILL_TIME_NEVER : H5D_FILL_TIME_ALLOC);
+    if (!shape->sparse)
+        H5Pset_fill_value(layout, type, fill);
     if (shape->chunk[0])
         H5Pset_chunk(layout, shape->rank, shape->chunk);
     *array = (struct array){.space = H5Screate_simple(shape->rank, shape->sizes, NULL), .type = type, .shape = *shape};
     array->dataset = H5Dcreate2(group, name, type, array->space, H5P_DEFAULT, layout, H5P_DEFAULT);
     hdf_close(layout);
-    bool ok = array->dataset >= 0;
+    bool ok = array->dataset >= 0 && (!shape->sparse || hdf_put(array->dataset, "_FillValue", type, 0, &(double){0}));
     for (int axis = 0; ok && axis < shape->rank; axis++) {
         const hid_t scale = H5Dopen2(group, shape->names[axis], H5P_DEFAULT);
         ok = H5DSattach_scale(array->dataset, scale, (unsigned)axis) >= 0;

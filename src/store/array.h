@@ -12,6 +12,7 @@ struct shape {
     hsize_t sizes[RANK_MAX];
     const char *names[RANK_MAX]; /**< of the dimension scales, in the dataset's group */
     hsize_t chunk[RANK_MAX];     /**< all 0 for a contiguous dataset */
+    bool sparse;                 /**< what is never written is 0, and takes no room on the disk */
 };
 
 struct array {

@@ -10,9 +10,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-/* The most work that a kill can take from a rank, beside the fit in hand. */
-#define UNCOMMITTED_SECONDS 1.0
-
 /* A queue is written whenever so much has gathered. */
 enum { QUEUE_BYTES_MAX = 4 << 20 };
 
@@ -108,7 +105,7 @@ static void write_points(struct journal *journal, size_t kind) {
     journal->points[kind].count = 0;
 }
 
-static void commit(struct journal *journal) {
+void journal_commit(struct journal *journal) {
     if (journal->records.count == 0)
         return;
     for (size_t kind = 0; kind < POINT_KINDS; kind++)
@@ -143,12 +140,11 @@ void journal_add(struct journal *journal, const struct outcome *outcome) {
     memcpy(queue_push(records, model, row, store_run_axis(journal->store, model)), outcome->records,
            records->item_size);
     if (records->count * records->item_size >= QUEUE_BYTES_MAX)
-        commit(journal);
+        journal_commit(journal);
 }
 
-void journal_expect(struct journal *journal, double seconds) {
-    if (clock_seconds() + seconds - journal->oldest > UNCOMMITTED_SECONDS)
-        commit(journal);
+double journal_age(const struct journal *journal) {
+    return journal->records.count ? clock_seconds() - journal->oldest : 0;
 }
 
 static void queue_clear(struct queue *queue) {
@@ -157,7 +153,7 @@ static void queue_clear(struct queue *queue) {
 }
 
 void journal_free(struct journal *journal) {
-    commit(journal);
+    journal_commit(journal);
     check(journal, fdatasync(journal->descriptor) == 0 && close(journal->descriptor) == 0);
     queue_clear(&journal->records);
     for (size_t kind = 0; kind < POINT_KINDS; kind++)

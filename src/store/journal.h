@@ -15,7 +15,9 @@ void journal_free(struct journal *journal);
 
 void journal_add(struct journal *journal, const struct outcome *outcome);
 
-/** Commits if what is gathered would be over a second old after `seconds` more of work. */
-void journal_expect(struct journal *journal, double seconds);
+void journal_commit(struct journal *journal);
+
+/** The seconds for which the oldest outcome has waited, or 0. */
+double journal_age(const struct journal *journal);
 
 #endif

@@ -18,10 +18,19 @@ bool output_failed(const struct output *output, struct error *error) {
     return fail(error, in_file(output->path), "cannot write: %s", strerror(errno));
 }
 
+static bool is_named(const struct stat *file, const char *path) {
+    struct stat named;
+    return stat(path, &named) == 0 && file->st_ino == named.st_ino && file->st_dev == named.st_dev;
+}
+
 static bool is_at(int descriptor, const char *path) {
-    struct stat held, named;
-    return fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino &&
-           held.st_dev == named.st_dev;
+    struct stat held;
+    return fstat(descriptor, &held) == 0 && is_named(&held, path);
+}
+
+bool output_is(const struct output *output, const char *path) {
+    struct stat own;
+    return stat(output->path, &own) == 0 && is_named(&own, path);
 }
 
 /* The lock is on a file of its own, because one on the results would shut out readers that lock. */

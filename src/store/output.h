@@ -20,6 +20,9 @@ void output_release(struct output *output);
 /** Whether there is a file with anything in it. */
 bool output_exists(const struct output *output);
 
+/** Whether `path` names that file. */
+bool output_is(const struct output *output, const char *path);
+
 bool output_has_room(const struct output *output, double bytes, struct error *error);
 
 /** Syncs the temporary file and renames it. */

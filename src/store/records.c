@@ -72,8 +72,10 @@ bool store_read(const struct store *store, const struct model *model, size_t fir
     }
     bool known = true;
     for (size_t i = 0; ok && i < count; i++) {
-        if (checksums[i] != checksum_of(&records[i], first + i, store->format))
+        if (checksums[i] != checksum_of(&records[i], first + i, store->format)) {
             records[i] = record_missing;
+            *store->damaged += checksums[i] != 0;
+        }
         known = known && has_known_codes(&records[i]);
     }
     free(column);

@@ -2,23 +2,27 @@
 #ifndef TEMPERED_STORE_RESUME_H
 #define TEMPERED_STORE_RESUME_H
 
+#include "store/ledger.h"
 #include "store/output.h"
-#include "store/store.h"
+
+/** What a run is to do. */
+struct errand {
+    const struct job *job;
+    struct shard shard;
+    const char *merged; /**< for a shard: a file whose results it need not compute, if there is one; or NULL */
+};
 
 struct resume {
-    const struct job *job;
+    struct errand errand;
     const struct output *output;
-    struct store *old; /**< NULL if there is no file yet */
-    bool unchanged;    /**< the file was made for this very job by this release */
-    uint8_t **done;    /**< for each model, a bit for each fit and trial */
+    struct store *old;   /**< NULL if there is no file yet */
+    bool unchanged;      /**< the file was made for this very errand by this release */
+    struct ledger *done; /**< or not part of the errand */
 };
 
 /** Changes nothing. NULL if the file is not ours, contradicts the job, or could not be rewritten for lack of space. */
-struct resume *resume_survey(const struct output *output, const struct job *job, struct error *error);
+struct resume *resume_survey(const struct output *output, struct errand errand, struct error *error);
 void resume_free(struct resume *resume);
-
-/** Whether a trial of a fit needs no more work, at any noise level. */
-bool resume_is_done(const struct resume *resume, const struct model *model, size_t fit, size_t trial);
 
 /** Unless the file is unchanged, replaces it by one laid out for the job that keeps the old results. */
 bool resume_prepare(const struct resume *resume, struct error *error);

@@ -15,7 +15,8 @@ enum { LEVEL_WIDTH = sizeof(struct mode) / sizeof(double) };
 double spectra_bytes(const struct job *job) {
     double values = (double)job->study.data.level_count * LEVEL_WIDTH;
     for (size_t i = 0; i < job->model_count; i++) {
-        const struct estimates shape = theory_estimates_shape(&job->study, &job->models[i]);
+        const struct estimates shape =
+            job->estimates ? job->estimates[i] : theory_estimates_shape(&job->study, &job->models[i]);
         values += SAMPLED_ARRAYS * (double)shape.kernels * (double)shape.rows;
     }
     return values * sizeof(double);
@@ -29,11 +30,13 @@ bool spectra_write(hid_t file, const struct job *job) {
     bool ok = !data->levels || hdf_write_array(group, LEVELS, H5T_NATIVE_DOUBLE, 2,
                                                (const hsize_t[]){data->level_count, LEVEL_WIDTH}, data->levels);
     for (const struct model *model = job->models; ok && model < job->models + job->model_count; model++) {
-        const struct estimates estimates = theory_estimates(&job->study, model);
-        ok = !estimates.values ||
+        const struct estimates estimates =
+            job->estimates ? job->estimates[model - job->models] : theory_estimates(&job->study, model);
+        ok = estimates.rows == 0 ||
              hdf_write_array(group, model->name, H5T_NATIVE_DOUBLE, 2,
                              (const hsize_t[]){SAMPLED_ARRAYS * estimates.kernels, estimates.rows}, estimates.values);
-        free(estimates.values);
+        if (!job->estimates)
+            free(estimates.values);
     }
     hdf_close(group);
     return ok;

@@ -7,7 +7,7 @@
 
 double spectra_bytes(const struct job *job);
 
-/** The job's data must be open. */
+/** The job's data must be open, or the job be one that spectra_read has completed. */
 bool spectra_write(hid_t file, const struct job *job);
 
 /** Gives the job its levels or its estimates. A model whose estimates the file lacks gets none. */

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -17,9 +18,14 @@
 
 #define FORMAT_NAME "tempered results"
 
+/* The first format that has a hash of its job. */
+enum { HASHED_FORMAT = 3 };
+
 /* About what HDF5's own structures take for one model, and for one chunk. */
 #define MODEL_OVERHEAD_BYTES 4e4
 #define CHUNK_OVERHEAD_BYTES 100.0
+
+#define PAGE_BYTES 4096.0
 
 static const struct field point_fields[POINT_KINDS] = {
     [POINTS_MEAN_RESIDUAL] = {.name = "mean_residual",
@@ -45,8 +51,14 @@ static bool keeps_points(const struct job *job, const struct model *model, enum 
     return job->study.data.summary.has_signal && (kind == POINTS_MEAN_RESIDUAL || model->init_draws > 1);
 }
 
-double store_bytes(const struct job *job) {
+/* Disks give room in pages, so a shard's file saves none on short rows. */
+static double points_share(double m, struct shard shard) {
+    return shard.count ? fmin(1, (1 + PAGE_BYTES / (m * sizeof(float))) / (double)shard.count) : 1;
+}
+
+double store_bytes(const struct job *job, struct shard shard) {
     const double trials = (double)job->study.trials, m = (double)job->study.data.summary.test_points;
+    const double row = m * sizeof(float) * points_share(m, shard);
     double record = sizeof(uint64_t), bytes = spectra_bytes(job);
     for (size_t f = 0; f < FIELD_COUNT; f++)
         record += (double)field_size(&record_fields[f]);
@@ -54,7 +66,7 @@ double store_bytes(const struct job *job) {
         int kinds = 0;
         for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
             kinds += keeps_points(job, model, kind);
-        bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * m * kinds * sizeof(float));
+        bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * kinds * row);
         const struct shape shape = shape_of_records(job, model);
         if (shape.chunk[0])
             bytes += trials * (double)model_fits(model) / (double)shape.chunk[AXIS_RIDGE] * (FIELD_COUNT + 1) *
@@ -87,16 +99,19 @@ static bool bind_array(struct array *array, hid_t group, const struct field *fie
            (!field->codes || describe_codes(array->dataset, field->codes));
 }
 
-static bool bind_shelf(struct shelf *shelf, hid_t group, const struct job *job, const struct model *model, int format,
-                       bool create) {
-    const struct shape records = shape_of_records(job, model), points = shape_of_points(job, model);
+static bool bind_shelf(const struct store *store, hid_t group, const struct model *model, bool create) {
+    const struct job *job = store->job;
+    struct shelf *shelf = &store->shelves[model - job->models];
+    const struct shape records = shape_of_records(job, model);
+    struct shape points = shape_of_points(job, model);
+    points.sparse = store->origin.shard.count > 0;
     const uint64_t unsealed = 0;
     const float absent = NAN;
     bool ok =
         bind_array(&shelf->checksum, group, &checksum_field, H5T_NATIVE_UINT64, &records, create ? &unsealed : NULL);
     for (size_t f = 0; ok && f < FIELD_COUNT; f++) {
         const struct field *field = &record_fields[f];
-        ok = field->since > format ||
+        ok = field->since > store->format ||
              bind_array(&shelf->fields[f], group, field, field->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_DOUBLE, &records,
                         create ? (const char *)&record_missing + field->offset : NULL);
     }
@@ -123,7 +138,7 @@ static bool bind_models(struct store *store, const struct job *job, bool create)
                                    : H5Gopen2(store->file, model->name, H5P_DEFAULT);
         if (create)
             ok = store_put_method(group, model) && scales_write(group, job, model);
-        ok = ok && bind_shelf(&store->shelves[i], group, job, model, store->format, create);
+        ok = ok && bind_shelf(store, group, model, create);
         hdf_close(group);
     }
     return ok;
@@ -134,6 +149,7 @@ static struct store *store_new(const char *path, hid_t file) {
     store->path = text_copy(path);
     store->file = file;
     store->format = STORE_FORMAT;
+    store->damaged = allocate(1, sizeof *store->damaged);
     return store;
 }
 
@@ -144,14 +160,20 @@ static struct store *kept_if(bool ok, struct store *store) {
     return NULL;
 }
 
-static bool write_provenance(hid_t file, const struct job *job) {
+static uint64_t hash_of(const char *text) { return XXH3_64bits(text, strlen(text)); }
+
+static bool write_provenance(hid_t file, const struct job *job, struct origin origin) {
     char created[32], *text = job_text(job), *libraries = version_libraries();
     struct tm now;
     strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
     bool ok = hdf_put_text(file, "format", FORMAT_NAME) &&
               hdf_put(file, "format_version", H5T_NATIVE_INT, 0, &(int){STORE_FORMAT}) &&
-              hdf_put_text(file, "version", version_of_program) && hdf_put_text(file, "libraries", libraries) &&
-              hdf_put_text(file, "created", created) && hdf_put_text(file, "job", text);
+              hdf_put_text(file, "version", origin.version) && hdf_put_text(file, "libraries", libraries) &&
+              hdf_put_text(file, "created", created) && hdf_put_text(file, "job", text) &&
+              hdf_put(file, "job_hash", H5T_NATIVE_UINT64, 0, &(uint64_t){hash_of(text)});
+    if (ok && origin.shard.count)
+        ok = hdf_put(file, "shard", H5T_NATIVE_UINT64, 0, &origin.shard.index) &&
+             hdf_put(file, "shards", H5T_NATIVE_UINT64, 0, &origin.shard.count);
     for (size_t i = 0; ok && i < COUNT_OF(summary_fields); i++)
         ok = hdf_put(file, summary_fields[i].name, H5T_NATIVE_UINT64, 0,
                      (const char *)&job->study.data.summary + summary_fields[i].offset);
@@ -160,9 +182,10 @@ static bool write_provenance(hid_t file, const struct job *job) {
     return ok;
 }
 
-struct store *store_create(const char *path, const struct job *job) {
+struct store *store_create(const char *path, const struct job *job, struct origin origin) {
     struct store *store = store_new(path, hdf_create(path));
-    return kept_if(store->file >= 0 && write_provenance(store->file, job) && spectra_write(store->file, job) &&
+    store->origin = (struct origin){text_copy(origin.version), origin.shard};
+    return kept_if(store->file >= 0 && write_provenance(store->file, job, origin) && spectra_write(store->file, job) &&
                        bind_models(store, job, true),
                    store);
 }
@@ -184,15 +207,25 @@ static bool check_format(struct store *store, struct error *error) {
                 STORE_FORMAT);
 }
 
+static bool read_origin(struct store *store) {
+    struct shard *shard = &store->origin.shard;
+    store->origin.version = hdf_get_text(store->file, "version");
+    return store->origin.version && (!hdf_get_scalar(store->file, "shards", H5T_NATIVE_UINT64, &shard->count) ||
+                                     (hdf_get_scalar(store->file, "shard", H5T_NATIVE_UINT64, &shard->index) &&
+                                      shard->index < shard->count && shard->count <= SHARDS_MAX));
+}
+
 static bool read_job(struct store *store, struct error *error) {
     char *text = hdf_get_text(store->file, "job");
-    store->version = hdf_get_text(store->file, "version");
     struct data_summary summary = {0};
-    bool ok = text && store->version;
+    uint64_t hash = 0;
+    bool ok = text && read_origin(store) &&
+              (store->format < HASHED_FORMAT ||
+               (hdf_get_scalar(store->file, "job_hash", H5T_NATIVE_UINT64, &hash) && hash == hash_of(text)));
     for (size_t i = 0; ok && i < COUNT_OF(summary_fields); i++)
         ok = hdf_get_scalar(store->file, summary_fields[i].name, H5T_NATIVE_UINT64,
                             (char *)&summary + summary_fields[i].offset);
-    struct error cause = {"attributes are missing"};
+    struct error cause = {"attributes are missing or changed"};
     store->own_job = ok ? job_parse(text, "its job", &cause) : NULL;
     free(text);
     if (!store->own_job || !job_adopt_summary(store->own_job, &summary, &cause))
@@ -230,7 +263,8 @@ bool store_close(struct store *store) {
     const bool ok = H5Fclose(store->file) >= 0;
     free(store->shelves);
     job_free(store->own_job);
-    free(store->version);
+    free((char *)store->origin.version);
+    free(store->damaged);
     free(store->path);
     free(store);
     return ok;

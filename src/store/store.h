@@ -4,7 +4,7 @@
 #ifndef TEMPERED_STORE_STORE_H
 #define TEMPERED_STORE_STORE_H
 
-#include "job/job.h"
+#include "job/shard.h"
 #include "store/array.h"
 
 enum { STORE_FORMAT = 3, FIELD_COUNT = 13 };
@@ -14,21 +14,28 @@ struct shelf {
     struct array fields[FIELD_COUNT], checksum, points[POINT_KINDS];
 };
 
+/** What a file says of how it came about. */
+struct origin {
+    const char *version; /**< of the program that computes its results */
+    struct shard shard;
+};
+
 struct store {
     char *path;
     hid_t file;
     int format;
     const struct job *job;
-    struct job *own_job;   /**< `job`, if it was read from the file */
-    char *version;         /**< of the program that laid the file out, if it was read from the file */
+    struct job *own_job; /**< `job`, if it was read from the file */
+    struct origin origin;
     struct shelf *shelves; /**< one for each model */
+    size_t *damaged;       /**< counts the reads of records that were sealed and no longer match their seals */
 };
 
 /** Opens for reading, without MPI, also while a run writes the file. NULL if it is not a sound results file. */
 struct store *store_open(const char *path, struct error *error);
 
 /** Makes a file with every record missing, open for one writer. NULL if it cannot be written. */
-struct store *store_create(const char *path, const struct job *job);
+struct store *store_create(const char *path, const struct job *job, struct origin origin);
 
 /** Collective. Opens through MPI-IO a file that was made for `job`. */
 struct store *store_open_shared(const char *path, const struct job *job, MPI_Comm comm);
@@ -39,8 +46,8 @@ bool store_close(struct store *store);
 /** Attributes that name a model's method and its kind. */
 bool store_put_method(hid_t object, const struct model *model);
 
-/** The size of the job's file. */
-double store_bytes(const struct job *job);
+/** The room that the job's file takes on the disk. */
+double store_bytes(const struct job *job, struct shard shard);
 
 /** A record whose checksum does not match comes back as missing. */
 bool store_read(const struct store *store, const struct model *model, size_t first, size_t count,

@@ -7,12 +7,20 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "sweep/message.h"
+#include "sweep/roster.h"
 #include "sweep/schedule.h"
 
 #define OBSERVE_SECONDS 0.05
 
 /* An unfinished batch is never counted as further along than this. */
 #define NEARLY_DONE 0.95
+
+/* A stop waits so long for the tasks in hand, and up to the second time for a solve to save its state. */
+#define GRACE_SECONDS 1.0
+#define GRACE_SECONDS_MAX (PATIENCE_WORKING - 5.0)
+
+/* Finished batches correct the estimates that decide what is begun by at most this ratio. */
+#define PACE_MAX 2.0
 
 struct assignment {
     const struct batch *batch;
@@ -32,8 +40,9 @@ struct dispatcher {
     struct batch **returned; /* those from `returned_next` on wait for a group */
     size_t returned_next, returned_count, returned_capacity;
     struct assignment *led; /* by each rank */
-    bool *busy;
-    int idle;
+    struct roster *roster;
+    struct ending ending;
+    double stopped; /* when */
     size_t tasks_done;
     double start, work;
     double estimated, spent; /* core-seconds of the finished batches */
@@ -48,17 +57,11 @@ static void hand_out(struct dispatcher *dispatcher, const struct batch *batch) {
                             task->trials,
                             task->fit_count,
                             (size_t)batch->ranks,
-                            batch->cost.seconds,
                             task->offer,
                             task->reached};
     memcpy(order->items, task->fits, task->fit_count * sizeof *task->fits);
     int *members = order_members(order);
-    for (int rank = 0, taken = 0; taken < batch->ranks; rank++)
-        if (!dispatcher->busy[rank]) {
-            dispatcher->busy[rank] = true;
-            members[taken++] = rank;
-        }
-    dispatcher->idle -= batch->ranks;
+    roster_take(dispatcher->roster, batch->ranks, members);
     dispatcher->led[members[0]] = (struct assignment){batch, order, .start = clock_seconds()};
     for (int i = 0; i < batch->ranks; i++)
         MPI_Send(order, (int)size, MPI_BYTE, members[i], TAG_ORDER, dispatcher->comm);
@@ -73,7 +76,8 @@ static void queue_returned(struct dispatcher *dispatcher, struct assignment *fro
     if (!machine_least_ranks(&dispatcher->plan->machine, &batch->task, &ranks, &error))
         ranks = dispatcher->plan->machine.ranks; /* each of its fits is known to fit there */
     batch_set_ranks(batch, ranks);
-    dispatcher->work += batch->seconds * ranks;
+    batch_widen_for_time(&dispatcher->plan->machine, batch);
+    dispatcher->work += batch->seconds * batch->ranks;
     dispatcher->returned = reserve(dispatcher->returned, &dispatcher->returned_capacity, dispatcher->returned_count + 1,
                                    sizeof(struct batch *));
     dispatcher->returned[dispatcher->returned_count++] = batch;
@@ -95,23 +99,53 @@ static void add_returned(struct dispatcher *dispatcher, struct assignment *from,
     ((size_t *)(from->returned + 1))[from->returned->task.fit_count++] = news->fit;
 }
 
+static double pace_of(const struct dispatcher *dispatcher) {
+    return dispatcher->estimated > 0 ? dispatcher->spent / dispatcher->estimated : 1;
+}
+
 /* Ranks wait for a batch that came back, lest narrow ones starve it. */
 static const struct batch *next_batch(struct dispatcher *dispatcher) {
+    const int idle = roster_idle(dispatcher->roster);
     if (dispatcher->returned_next == dispatcher->returned_count)
-        return backlog_take(dispatcher->backlog, dispatcher->idle);
+        return backlog_take(dispatcher->backlog, idle);
     const struct batch *batch = dispatcher->returned[dispatcher->returned_next];
-    if (batch->ranks > dispatcher->idle)
+    if (batch->ranks > idle)
         return NULL;
     dispatcher->returned_next++;
     return batch;
 }
 
+/* A batch that would save nothing in the time left is left for a later run. */
+static void fill_ranks(struct dispatcher *dispatcher) {
+    const double pace = fmin(fmax(pace_of(dispatcher), 1 / PACE_MAX), PACE_MAX);
+    for (const struct batch *batch = NULL; (batch = next_batch(dispatcher));)
+        if (pace * batch->cost.until_saved < stop_seconds_left())
+            hand_out(dispatcher, batch);
+        else
+            dispatcher->ending.shortest_declined = fmin(dispatcher->ending.shortest_declined, batch->cost.until_saved);
+}
+
+static void note_stop(struct dispatcher *dispatcher, enum stop cause) {
+    if (dispatcher->ending.cause)
+        return;
+    dispatcher->ending.cause = cause;
+    dispatcher->stopped = clock_seconds();
+}
+
+/* Waiting for a state is worth as much time as would be lost without it. */
+static bool is_out_of_grace(const struct dispatcher *dispatcher) {
+    if (!dispatcher->ending.cause)
+        return false;
+    double unsaved = 0;
+    for (int rank = 0; rank < dispatcher->plan->machine.ranks; rank++)
+        unsaved = fmax(unsaved, dispatcher->led[rank].headway.unsaved);
+    return clock_seconds() - dispatcher->stopped > fmin(GRACE_SECONDS + unsaved, GRACE_SECONDS_MAX);
+}
+
 static void take_back(struct dispatcher *dispatcher, struct assignment *done) {
     queue_returned(dispatcher, done);
     const struct batch *batch = done->batch;
-    for (int i = 0; i < batch->ranks; i++)
-        dispatcher->busy[order_members(done->order)[i]] = false;
-    dispatcher->idle += batch->ranks;
+    roster_release(dispatcher->roster, batch->ranks, order_members(done->order));
     dispatcher->tasks_done += batch->task.trials;
     dispatcher->estimated += batch->seconds * batch->ranks;
     dispatcher->spent += (clock_seconds() - done->start) * batch->ranks;
@@ -123,7 +157,10 @@ static void hear(struct dispatcher *dispatcher, int leader) {
     struct news news;
     MPI_Recv(&news, sizeof news, MPI_BYTE, leader, TAG_NEWS, dispatcher->comm, MPI_STATUS_IGNORE);
     struct assignment *from = &dispatcher->led[leader];
-    from->headway = news.headway;
+    if (news.kind == NEWS_STOP)
+        note_stop(dispatcher, news.cause);
+    else
+        from->headway = news.headway;
     if (news.kind == NEWS_HANDED_BACK)
         add_returned(dispatcher, from, &news);
     if (news.kind == NEWS_DONE)
@@ -131,9 +168,9 @@ static void hear(struct dispatcher *dispatcher, int leader) {
 }
 
 /* Estimates are scaled by how the finished batches compared with theirs. */
-static void observe(const struct dispatcher *dispatcher, double now) {
+static void observe(struct dispatcher *dispatcher) {
     const int ranks = dispatcher->plan->machine.ranks;
-    const double pace = dispatcher->estimated > 0 ? dispatcher->spent / dispatcher->estimated : 1;
+    const double now = clock_seconds(), pace = pace_of(dispatcher);
     double done = dispatcher->estimated, longest = 0;
     struct headway headway = {0};
     for (const struct assignment *running = dispatcher->led; running < dispatcher->led + ranks; running++)
@@ -143,7 +180,7 @@ static void observe(const struct dispatcher *dispatcher, double now) {
             longest = fmax(longest, running->batch->seconds - along);
             headway = running->headway.n > headway.n ? running->headway : headway;
         }
-    const struct progress progress = {
+    dispatcher->ending.progress = (struct progress){
         .fraction = done / dispatcher->work,
         .tasks_done = dispatcher->tasks_done,
         .tasks = dispatcher->plan->tasks + dispatcher->returned_count,
@@ -151,17 +188,17 @@ static void observe(const struct dispatcher *dispatcher, double now) {
         .remaining = pace * fmax(longest, (dispatcher->work - done) / ranks),
         .headway = headway,
     };
-    dispatcher->observer.see(dispatcher->observer.context, &progress);
+    dispatcher->observer.see(dispatcher->observer.context, &dispatcher->ending.progress);
 }
 
-static void *dispatch(void *context) {
-    struct dispatcher *dispatcher = context;
-    const int ranks = dispatcher->plan->machine.ranks;
+/* Returns false if it gives up on batches that are still running. */
+static bool serve(struct dispatcher *dispatcher) {
     for (double heard = dispatcher->start, observed = heard;;) {
-        for (const struct batch *batch = NULL; (batch = next_batch(dispatcher));)
-            hand_out(dispatcher, batch);
-        if (dispatcher->idle == ranks)
-            break;
+        note_stop(dispatcher, stop_cause());
+        if (!dispatcher->ending.cause)
+            fill_ranks(dispatcher);
+        if (roster_idle(dispatcher->roster) == dispatcher->plan->machine.ranks)
+            return true;
         const double now = clock_seconds();
         MPI_Status status;
         if (message_poll(dispatcher->comm, TAG_NEWS, now - heard, &status)) {
@@ -169,17 +206,25 @@ static void *dispatch(void *context) {
             heard = now;
         }
         if (now - observed > OBSERVE_SECONDS) {
-            observe(dispatcher, clock_seconds());
+            observe(dispatcher);
             observed = now;
+            if (is_out_of_grace(dispatcher))
+                return false;
         }
     }
-    for (int rank = 0; rank < ranks; rank++)
-        MPI_Send(&(struct order){0}, sizeof(struct order), MPI_BYTE, rank, TAG_ORDER, dispatcher->comm);
+}
+
+static void *dispatch(void *context) {
+    struct dispatcher *dispatcher = context;
+    const enum tag tag = serve(dispatcher) ? TAG_ORDER : TAG_HALT;
+    observe(dispatcher);
+    for (int rank = 0; rank < dispatcher->plan->machine.ranks; rank++)
+        MPI_Send(&(struct order){0}, sizeof(struct order), MPI_BYTE, rank, (int)tag, dispatcher->comm);
     return NULL;
 }
 
-struct dispatcher *dispatcher_start(const struct job *job, const struct plan *plan, struct observer observer,
-                                    MPI_Comm comm) {
+struct dispatcher *dispatcher_start(const struct job *job, const struct plan *plan, const int *nodes,
+                                    struct observer observer, MPI_Comm comm) {
     struct dispatcher *dispatcher = allocate(1, sizeof *dispatcher);
     const int ranks = plan->machine.ranks;
     *dispatcher = (struct dispatcher){
@@ -189,8 +234,8 @@ struct dispatcher *dispatcher_start(const struct job *job, const struct plan *pl
         .comm = comm,
         .backlog = backlog_new(plan),
         .led = allocate((size_t)ranks, sizeof(struct assignment)),
-        .busy = allocate((size_t)ranks, sizeof(bool)),
-        .idle = ranks,
+        .roster = roster_new(nodes, ranks),
+        .ending.shortest_declined = INFINITY,
         .start = clock_seconds(),
         .work = schedule_work(plan),
     };
@@ -200,15 +245,26 @@ struct dispatcher *dispatcher_start(const struct job *job, const struct plan *pl
     return dispatcher;
 }
 
-void dispatcher_finish(struct dispatcher *dispatcher) {
-    if (!dispatcher)
-        return;
+static struct ending conclude(const struct dispatcher *dispatcher, bool yielded) {
     pthread_join(dispatcher->thread, NULL);
+    struct ending ending = dispatcher->ending;
+    ending.yielded = yielded;
+    return ending;
+}
+
+int dispatcher_abandon(const struct dispatcher *dispatcher, bool yielded) {
+    const struct ending ending = conclude(dispatcher, yielded);
+    return dispatcher->observer.abandon(dispatcher->observer.context, &ending);
+}
+
+struct ending dispatcher_finish(struct dispatcher *dispatcher, bool yielded) {
+    const struct ending ending = conclude(dispatcher, yielded);
     backlog_free(dispatcher->backlog);
     for (size_t i = 0; i < dispatcher->returned_count; i++)
         free(dispatcher->returned[i]);
     free(dispatcher->returned);
     free(dispatcher->led);
-    free(dispatcher->busy);
+    roster_free(dispatcher->roster);
     free(dispatcher);
+    return ending;
 }

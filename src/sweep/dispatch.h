@@ -6,10 +6,14 @@
 
 struct dispatcher;
 
-struct dispatcher *dispatcher_start(const struct job *job, const struct plan *plan, struct observer observer,
-                                    MPI_Comm comm);
+/** `nodes` is as machine_nodes_of gives it. */
+struct dispatcher *dispatcher_start(const struct job *job, const struct plan *plan, const int *nodes,
+                                    struct observer observer, MPI_Comm comm);
 
-/** Waits until every batch is done and every rank has been told so. Accepts NULL. */
-void dispatcher_finish(struct dispatcher *dispatcher);
+/** Once every rank has had the order that ends the run. */
+struct ending dispatcher_finish(struct dispatcher *dispatcher, bool yielded);
+
+/** Once every rank has been told to halt instead. Tells the observer, and returns the exit status. */
+int dispatcher_abandon(const struct dispatcher *dispatcher, bool yielded);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "sweep/schedule.h"
 
 /* Short tasks go out together, so that dispatch and writing cost little, but in enough batches to end evenly. */
@@ -13,7 +14,7 @@
 
 struct partition {
     struct plan *plan;
-    const struct resume *resume;
+    const struct ledger *done;
     int group_size;
     struct theory *theory;
     size_t *offsets, offset_count; /* from a task's first fit to each of its fits */
@@ -26,16 +27,39 @@ void batch_set_ranks(struct batch *batch, int ranks) {
     batch->seconds = batch->cost.seconds * (double)batch->task.trials;
 }
 
+static void set_trials(struct batch *batch, size_t first, size_t count) {
+    batch->task.first_trial = first;
+    batch->task.trials = count;
+    batch->seconds = batch->cost.seconds * (double)count;
+}
+
 static struct batch *push_batch(struct plan *plan, struct batch batch) {
     plan->batches = reserve(plan->batches, &plan->capacity, plan->count + 1, sizeof batch);
     plan->batches[plan->count] = batch;
     return &plan->batches[plan->count++];
 }
 
+/* Twice as many, but one whole node before any more. */
+static int more_ranks(const struct machine *machine, int ranks) {
+    const int most = ranks < machine->ranks_per_node ? machine->ranks_per_node : machine->ranks;
+    return (int)fmin(2 * ranks, fmin(most, machine->ranks));
+}
+
+void batch_widen_for_time(const struct machine *machine, struct batch *batch) {
+    for (int ranks = batch->ranks; machine->seconds > 0 &&
+                                   ESTIMATE_MARGIN * batch->cost.until_saved > machine->seconds &&
+                                   ranks < machine->ranks;) {
+        struct batch wider = *batch;
+        batch_set_ranks(&wider, ranks = more_ranks(machine, ranks));
+        if (machine_holds(machine, &wider.cost) && wider.cost.until_saved < batch->cost.until_saved)
+            *batch = wider;
+    }
+}
+
 /* The memory of a larger group may allow a solver that does less work in all. */
 static void widen_for_memory(const struct machine *machine, struct batch *batch) {
     for (int ranks = batch->ranks; batch->cost.solver != SOLVER_DENSE && ranks < machine->ranks;) {
-        ranks = 2 * ranks < machine->ranks ? 2 * ranks : machine->ranks;
+        ranks = more_ranks(machine, ranks);
         struct batch wider = *batch;
         batch_set_ranks(&wider, ranks);
         if (wider.cost.solver == SOLVER_DENSE && machine_holds(machine, &wider.cost) &&
@@ -64,8 +88,10 @@ static bool add_task(struct partition *partition, struct task task, struct error
         return false;
     struct batch *batch = push_batch(plan, (struct batch){.task = task});
     batch_set_ranks(batch, ranks);
-    if (partition->group_size == 0)
+    if (partition->group_size == 0) {
         widen_for_memory(&plan->machine, batch);
+        batch_widen_for_time(&plan->machine, batch);
+    }
     plan->tasks += task.trials;
     return true;
 }
@@ -73,10 +99,22 @@ static bool add_task(struct partition *partition, struct task task, struct error
 static bool same_work(const struct partition *partition, const struct task *task, size_t base, size_t trial) {
     for (size_t i = 0; i < partition->offset_count; i++) {
         const size_t fit = base + partition->offsets[i];
-        if (resume_is_done(partition->resume, task->model, fit, trial) !=
-            resume_is_done(partition->resume, task->model, fit, task->first_trial))
+        if (ledger_has(partition->done, task->model, fit, trial) !=
+            ledger_has(partition->done, task->model, fit, task->first_trial))
             return false;
     }
+    return true;
+}
+
+/* Trials that lack the same fits as the last batch need no new estimate. */
+static bool add_again(struct plan *plan, const struct task *task) {
+    const struct task *last = plan->count ? &plan->batches[plan->count - 1].task : NULL;
+    if (!last || last->model != task->model || last->fit_count != task->fit_count ||
+        memcmp(last->fits, task->fits, task->fit_count * sizeof *task->fits) != 0)
+        return false;
+    struct batch *batch = push_batch(plan, plan->batches[plan->count - 1]);
+    set_trials(batch, task->first_trial, task->trials);
+    plan->tasks += task->trials;
     return true;
 }
 
@@ -84,7 +122,7 @@ static bool same_work(const struct partition *partition, const struct task *task
 static bool add_family(struct partition *partition, struct task task, size_t base, struct error *error) {
     const size_t trials = task.study->trials;
     for (task.first_trial = 0; task.first_trial < trials; task.first_trial += task.trials) {
-        task.trials = partition->resume ? 1 : trials;
+        task.trials = partition->done ? 1 : trials;
         while (task.first_trial + task.trials < trials &&
                same_work(partition, &task, base, task.first_trial + task.trials))
             task.trials++;
@@ -92,10 +130,10 @@ static bool add_family(struct partition *partition, struct task task, size_t bas
         task.fit_count = 0;
         for (size_t i = 0; i < partition->offset_count; i++) {
             const size_t fit = base + partition->offsets[i];
-            if (!partition->resume || !resume_is_done(partition->resume, task.model, fit, task.first_trial))
+            if (!partition->done || !ledger_has(partition->done, task.model, fit, task.first_trial))
                 partition->missing[task.fit_count++] = fit;
         }
-        if (task.fit_count && !add_task(partition, task, error))
+        if (task.fit_count && !add_again(partition->plan, &task) && !add_task(partition, task, error))
             return false;
     }
     return true;
@@ -146,25 +184,22 @@ static void split_into_batches(struct plan *plan) {
     struct batch *whole = plan->batches;
     const size_t count = plan->count;
     plan->batches = NULL;
-    plan->count = 0;
+    plan->count = plan->capacity = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t trials = whole[i].task.trials, step = (size_t)fmax(1, target / whole[i].cost.seconds);
-        for (size_t done = 0; done < trials; done += step) {
-            struct batch *batch = push_batch(plan, whole[i]);
-            batch->task.first_trial += done;
-            batch->task.trials = smaller(step, trials - done);
-            batch->seconds = batch->cost.seconds * (double)batch->task.trials;
-        }
+        for (size_t done = 0; done < trials; done += step)
+            set_trials(push_batch(plan, whole[i]), whole[i].task.first_trial + done, smaller(step, trials - done));
     }
     free(whole);
 }
 
-struct plan *plan_new(const struct job *job, const struct resume *resume, const struct machine *machine, int group_size,
+struct plan *plan_new(const struct job *job, const struct ledger *done, const struct machine *machine, int group_size,
                       struct error *error) {
     struct plan *plan = allocate(1, sizeof *plan);
     plan->machine = *machine;
+    plan->machine.held_bytes = (double)job->study.data.held_bytes;
     struct partition partition = {
-        .plan = plan, .resume = resume && resume->old ? resume : NULL, .group_size = group_size};
+        .plan = plan, .done = done && !ledger_is_empty(done) ? done : NULL, .group_size = group_size};
     bool ok =
         group_size <= machine->ranks ||
         fail(error, in_file(NULL), "--group-size %d is more than the %d ranks at hand", group_size, machine->ranks);
@@ -177,6 +212,20 @@ struct plan *plan_new(const struct job *job, const struct resume *resume, const 
     split_into_batches(plan);
     schedule_arrange(plan, group_size == 0);
     return plan;
+}
+
+bool plan_check_time(const struct plan *plan, struct error *error) {
+    const double limit = plan->machine.seconds;
+    for (const struct batch *batch = plan->batches; limit > 0 && batch < plan->batches + plan->count; batch++)
+        if (batch->cost.until_saved > limit)
+            return fail(
+                error, batch->task.model->axes[AXIS_N].place,
+                "model '%s' at d = %.0f, n = %.0f needs about %s on %d rank%s before it can save anything, but the "
+                "time limit is %s",
+                batch->task.model->name, task_largest(&batch->task, AXIS_D), task_largest(&batch->task, AXIS_N),
+                text_duration(batch->cost.until_saved).text, batch->ranks, batch->ranks == 1 ? "" : "s",
+                text_duration(limit).text);
+    return true;
 }
 
 void plan_free(struct plan *plan) {

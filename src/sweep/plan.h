@@ -2,8 +2,11 @@
 #ifndef TEMPERED_SWEEP_PLAN_H
 #define TEMPERED_SWEEP_PLAN_H
 
-#include "store/resume.h"
+#include "store/ledger.h"
 #include "sweep/machine.h"
+
+/** A run may take so many times its estimate. */
+#define ESTIMATE_MARGIN 2.0
 
 /** Trials of one task that a group takes at once. */
 struct batch {
@@ -23,11 +26,17 @@ struct plan {
     void **lists; /**< owns the tasks' arrays */
 };
 
-/** `resume` may be NULL for a new file. `group_size` 0 lets the cost model choose. NULL if a task cannot fit. */
-struct plan *plan_new(const struct job *job, const struct resume *resume, const struct machine *machine, int group_size,
+/** `done` may be NULL for a new file. `group_size` 0 lets the cost model choose. NULL if a task cannot fit. */
+struct plan *plan_new(const struct job *job, const struct ledger *done, const struct machine *machine, int group_size,
                       struct error *error);
 void plan_free(struct plan *plan);
 
+/** Refuses a plan with a task that no run within the machine's time limit would begin. */
+bool plan_check_time(const struct plan *plan, struct error *error);
+
 void batch_set_ranks(struct batch *batch, int ranks);
+
+/** Widens a batch that might not save anything within the machine's time limit, as far as that helps. */
+void batch_widen_for_time(const struct machine *machine, struct batch *batch);
 
 #endif

@@ -9,6 +9,9 @@
 /* Estimates are rough, so a change must promise at least this ratio. */
 #define WORTHWHILE 1.02
 
+/* Groups share nodes with others only if whole nodes leave the ranks less busy than this. */
+#define BUSY_ENOUGH 0.9
+
 enum { ROUNDS_MAX = 8 };
 
 /* The batches of one group size. A group that ends frees enough ranks for any later batch, so none starves. */
@@ -57,6 +60,8 @@ double schedule_work(const struct plan *plan) {
         work += work_of(&plan->batches[i]);
     return work;
 }
+
+double schedule_busy(const struct plan *plan) { return schedule_work(plan) / plan->machine.ranks / plan->seconds; }
 
 static int compare_batches(const void *a, const void *b) {
     const struct batch *first = a, *second = b;
@@ -118,8 +123,8 @@ static void simulate(struct plan *plan, double *ends) {
 }
 
 /* Shares the ranks, `waves` times over, among the batches that end after `deadline`, in proportion to their work.
- * Being wider they then go first, and the narrow ones fill in behind them. */
-static void widen_late(struct plan *plan, const double *ends, double deadline, int waves) {
+ * Sizes above `grain` are multiples of it. Being wider they then go first, and the narrow ones fill in behind them. */
+static void widen_late(struct plan *plan, const double *ends, double deadline, int waves, int grain) {
     const double ranks = plan->machine.ranks;
     double late = 0;
     for (size_t i = 0; i < plan->count; i++)
@@ -131,7 +136,7 @@ static void widen_late(struct plan *plan, const double *ends, double deadline, i
         for (int size = (int)fmin(ranks, waves * ranks * work_of(batch) / late + 1e-6); size > batch->ranks;
              size /= 2) {
             struct batch wider = *batch;
-            batch_set_ranks(&wider, size);
+            batch_set_ranks(&wider, size > grain ? size - size % grain : size);
             if (machine_holds(&plan->machine, &wider.cost) && wider.seconds < batch->seconds)
                 *batch = wider;
         }
@@ -139,7 +144,7 @@ static void widen_late(struct plan *plan, const double *ends, double deadline, i
 }
 
 /* Tries widening the late batches, and then all of them, and keeps the best if it is worth it. */
-static bool improve(struct plan *plan, double *ends) {
+static bool improve(struct plan *plan, double *ends, int grain) {
     const double deadline = WORTHWHILE * schedule_work(plan) / plan->machine.ranks, before = plan->seconds;
     if (before <= deadline)
         return false;
@@ -151,7 +156,7 @@ static bool improve(struct plan *plan, double *ends) {
     static const int waves[] = {1, 2, 3, 4, 8, 16};
     for (size_t way = 0; way < 2 * COUNT_OF(waves); way++) {
         memcpy(trial.batches, start, bytes);
-        widen_late(&trial, ends, way < COUNT_OF(waves) ? deadline : 0, waves[way % COUNT_OF(waves)]);
+        widen_late(&trial, ends, way < COUNT_OF(waves) ? deadline : 0, waves[way % COUNT_OF(waves)], grain);
         simulate(&trial, trial_ends);
         if (WORTHWHILE * trial.seconds < plan->seconds) {
             memcpy(plan->batches, trial.batches, bytes);
@@ -168,9 +173,13 @@ void schedule_arrange(struct plan *plan, bool widen) {
     if (plan->count == 0)
         return;
     double *ends = allocate(plan->count, sizeof *ends);
-    int round = 0;
-    do
+    simulate(plan, ends);
+    const int node = plan->machine.ranks_per_node;
+    for (int round = 0; widen && round < ROUNDS_MAX && improve(plan, ends, node); round++)
         simulate(plan, ends);
-    while (widen && round++ < ROUNDS_MAX && improve(plan, ends));
+    widen = widen && 1 < node && node < plan->machine.ranks;
+    for (int round = 0; widen && round < ROUNDS_MAX && schedule_busy(plan) < BUSY_ENOUGH && improve(plan, ends, 1);
+         round++)
+        simulate(plan, ends);
     free(ends);
 }

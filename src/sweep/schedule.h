@@ -7,6 +7,9 @@
 /** The plan's core-seconds. */
 double schedule_work(const struct plan *plan);
 
+/** The share of the ranks' time that an arranged plan uses. */
+double schedule_busy(const struct plan *plan);
+
 /** Sorts the batches and sets plan->seconds. With `widen`, first gives larger groups to batches that would end late. */
 void schedule_arrange(struct plan *plan, bool widen);
 

@@ -5,9 +5,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "store/journal.h"
 #include "store/states.h"
-#include "sweep/dispatch.h"
+#include "sweep/keeper.h"
 #include "sweep/message.h"
 
 /* The root hears of a long solve at most so often. */
@@ -17,43 +16,46 @@ struct worker {
     const struct job *job;
     MPI_Comm control, grouping;
     struct group *alone;
-    struct journal *journal;
+    struct keeper *keeper;
     struct states *states;
     const struct model *model;
-    double trial_seconds, told;
+    double told;
 };
 
 static void take_outcome(void *context, const struct outcome *outcome) {
     const struct worker *worker = context;
-    journal_add(worker->journal, outcome);
+    keeper_add(worker->keeper, outcome);
 }
 
-static void before_work(void *context) {
+static void drop_states(void *context) {
     const struct worker *worker = context;
-    journal_expect(worker->journal, states_are_held(worker->states) ? INFINITY : worker->trial_seconds);
+    if (states_are_held(worker->states))
+        keeper_commit(worker->keeper);
     states_drop(worker->states);
 }
 
-static void tell_root(const struct worker *worker, struct news news) {
-    MPI_Send(&news, sizeof news, MPI_BYTE, ROOT, TAG_NEWS, worker->control);
-}
-
 static void hand_back(void *context, size_t fit, size_t trial, enum stage stage) {
-    tell_root(context, (struct news){NEWS_HANDED_BACK, .fit = fit, .trial = trial, .stage = stage});
+    const struct worker *worker = context;
+    message_tell_root(worker->control, (struct news){NEWS_HANDED_BACK, .fit = fit, .trial = trial, .stage = stage});
 }
 
 static void see_headway(void *context, const struct headway *headway) {
     struct worker *worker = context;
-    journal_expect(worker->journal, 0);
     if (clock_seconds() - worker->told < HEADWAY_SECONDS)
         return;
     worker->told = clock_seconds();
-    tell_root(worker, (struct news){NEWS_HEADWAY, .headway = *headway});
+    message_tell_root(worker->control, (struct news){NEWS_HEADWAY, .headway = *headway});
 }
 
 static void save_state(void *context, uint64_t key, const double *state, size_t count) {
     const struct worker *worker = context;
     states_save(worker->states, worker->model->name, key, state, count);
+    keeper_note_yield(worker->keeper);
+}
+
+static bool is_ending(void *context) {
+    (void)context;
+    return stop_cause() != STOP_NONE;
 }
 
 static bool load_state(void *context, uint64_t key, double *state, size_t count) {
@@ -64,9 +66,9 @@ static bool load_state(void *context, uint64_t key, double *state, size_t count)
 /* The caller frees it. */
 static struct order *await_order(const struct worker *worker) {
     MPI_Status status;
-    for (const double start = clock_seconds();
-         !message_poll(worker->control, TAG_ORDER, clock_seconds() - start, &status);)
-        journal_expect(worker->journal, 0);
+    const double start = clock_seconds();
+    while (!message_poll(worker->control, TAG_ORDER, clock_seconds() - start, &status))
+        continue;
     int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
     struct order *order = allocate((size_t)size, 1);
@@ -81,31 +83,31 @@ static void carry_out(struct worker *worker, struct order *order) {
                               order->offer,        .reached = order->reached};
     worker->model = task.model;
     worker->told = clock_seconds();
-    worker->trial_seconds = order->trial_seconds;
-    before_work(worker);
     struct group *several =
         order->member_count > 1 ? group_new(worker->grouping, order_members(order), (int)order->member_count) : NULL;
     const struct group *group = several ? several : worker->alone;
     task.model->method->run(
         &task, group,
-        (struct sink){take_outcome, before_work, hand_back, worker, {see_headway, save_state, load_state, worker}});
+        (struct sink){
+            take_outcome, drop_states, hand_back, worker, {see_headway, save_state, load_state, is_ending, worker}});
     if (group->rank == 0)
-        tell_root(worker, (struct news){.kind = NEWS_DONE});
+        message_tell_root(worker->control, (struct news){.kind = NEWS_DONE});
     group_free(several);
 }
 
-void sweep_run(const struct job *job, const char *path, const struct plan *plan, struct observer observer,
-               MPI_Comm comm) {
+struct ending sweep_run(const struct job *job, const char *path, const struct plan *plan, struct observer observer,
+                        MPI_Comm comm) {
     int rank = 0;
     MPI_Comm_rank(comm, &rank);
     struct store *store = store_open_shared(path, job, comm);
-    struct worker worker = {.job = job,
-                            .grouping = comm,
-                            .alone = group_new(comm, &rank, 1),
-                            .journal = journal_new(store),
-                            .states = states_new(path)};
+    struct worker worker = {
+        .job = job, .grouping = comm, .alone = group_new(comm, &rank, 1), .states = states_new(path)};
     MPI_Comm_dup(comm, &worker.control);
-    struct dispatcher *dispatcher = rank == ROOT ? dispatcher_start(job, plan, observer, worker.control) : NULL;
+    int *nodes = machine_nodes_of(comm);
+    stop_set_patience(PATIENCE_WORKING);
+    struct dispatcher *dispatcher = rank == ROOT ? dispatcher_start(job, plan, nodes, observer, worker.control) : NULL;
+    free(nodes);
+    worker.keeper = keeper_start(store, dispatcher, worker.control);
     for (bool more = true; more;) {
         struct order *order = await_order(&worker);
         more = order->member_count > 0;
@@ -113,11 +115,12 @@ void sweep_run(const struct job *job, const char *path, const struct plan *plan,
             carry_out(&worker, order);
         free(order);
     }
-    journal_free(worker.journal);
+    const bool yielded = keeper_finish(worker.keeper);
     states_free(worker.states);
-    dispatcher_finish(dispatcher);
+    const struct ending ending = dispatcher ? dispatcher_finish(dispatcher, yielded) : (struct ending){0};
     MPI_Comm_free(&worker.control);
     group_free(worker.alone);
     if (!store_close(store))
         die("%s: could not be closed", path);
+    return ending;
 }

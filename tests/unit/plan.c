@@ -26,7 +26,7 @@ static struct job *mixed_job(size_t trials, size_t largest, const char *solver) 
 
 static struct plan *plan_for(const struct job *job, int ranks) {
     struct error error;
-    struct plan *plan = plan_new(job, NULL, &(struct machine){ranks, 1, 1e11}, 0, &error);
+    struct plan *plan = plan_new(job, NULL, &(struct machine){ranks, 1, .node_bytes = 1e11}, 0, &error);
     assert_non_null(plan);
     return plan;
 }

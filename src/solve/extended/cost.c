@@ -63,9 +63,12 @@ static void add_primal(const struct system *system, const struct fit *fit, bool 
 struct cost extended_cost(const struct system *system, int ranks) {
     struct effort effort = {0};
     const struct fit *largest = primal_largest(system);
-    for (size_t first = 0; first < system->fit_count; first += ridge_run(system, first))
+    double ridges = 0;
+    for (size_t first = 0; first < system->fit_count; first += ridge_run(system, first)) {
+        ridges++;
         if (dual_run(system, first) > 0)
             add_dual(system, system->fits + first, dual_run(system, first), &effort);
+    }
     for (const struct fit *fit = system->fits; fit < system->fits + system->fit_count; fit++)
         if (is_primal(system, fit))
             add_primal(system, fit, fit == largest, &effort);
@@ -77,8 +80,10 @@ struct cost extended_cost(const struct system *system, int ranks) {
     const double predictions = (WAITING_ANSWERS + 1) * (double)(system->test->count * (answer_width(system) + 1));
     const double waiting =
         ranks > 1 ? effort.shared * fmin(1, 2 * height / order) + effort.sent * size * SEND_SECONDS + 1e-3 : 0;
+    const double seconds = effort.shared / ranks + effort.serial + waiting * (1 - 1.0 / ranks);
     return (struct cost){
-        .seconds = effort.shared / ranks + effort.serial + waiting * (1 - 1.0 / ranks),
+        .seconds = seconds,
+        .until_saved = seconds / ridges,
         .bytes = size * (triangles * slabs + effort.held + weights) + sizeof(double) * predictions,
         .addressable = true,
         .solver = system->bits == BITS_DOUBLE ? SOLVER_DENSE : SOLVER_EXTENDED,

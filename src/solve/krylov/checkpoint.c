@@ -29,7 +29,7 @@ static uint64_t key_of(const struct equations *equations, const double *labels, 
 struct checkpoint checkpoint_resume(const struct equations *equations, struct cg *cg) {
     const struct rows rows = equations->rows;
     const struct watcher *watcher = &equations->watcher;
-    struct checkpoint checkpoint = {equations, cg, .due = clock_seconds() + SAVE_SECONDS};
+    struct checkpoint checkpoint = {equations, cg, .saved = clock_seconds(), .due = clock_seconds() + SAVE_SECONDS};
     const size_t count = state_count(&checkpoint);
     double *state = allocate_doubles(count, "weights");
     rows_gather(rows, cg->gauge.width, cg->labels, state);
@@ -52,7 +52,7 @@ void checkpoint_pass(struct checkpoint *checkpoint) {
     const struct watcher *watcher = &checkpoint->equations->watcher;
     const struct cg *cg = checkpoint->cg;
     const double start = clock_seconds();
-    bool due = watcher->save && start > checkpoint->due;
+    bool due = watcher->save && (start > checkpoint->due || watcher->is_ending(watcher->context));
     group_share(rows.group, &due, sizeof due);
     if (due) {
         const size_t count = state_count(checkpoint);
@@ -62,8 +62,10 @@ void checkpoint_pass(struct checkpoint *checkpoint) {
         if (rows.group->rank == 0 && watcher->save)
             watcher->save(watcher->context, checkpoint->key, state, count);
         free(state);
+        checkpoint->saved = start;
         checkpoint->due = start + fmax(SAVE_SECONDS, (clock_seconds() - start) / SAVE_SHARE);
     }
     if (rows.group->rank == 0 && watcher->see)
-        watcher->see(watcher->context, &(struct headway){rows.n, cg->iterations, gauge_residual(&cg->gauge)});
+        watcher->see(watcher->context,
+                     &(struct headway){rows.n, cg->iterations, gauge_residual(&cg->gauge), start - checkpoint->saved});
 }

@@ -8,7 +8,7 @@ struct checkpoint {
     const struct equations *equations;
     struct cg *cg;
     uint64_t key;
-    double due;
+    double saved, due;
 };
 
 /** Collective. If a state was saved for these very equations, sets the weights and iterations from it. */

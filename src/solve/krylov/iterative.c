@@ -62,7 +62,7 @@ static struct method_of_fit work_out(const struct system *system, const struct f
     method.iteration_seconds = product.later + beside;
     method.cost =
         (struct cost){setup.build + (method.quick ? in_single : in_double) + products * beside + predictions + 3e-4,
-                      bytes + product.bytes, fit->n < INT_MAX / CG_WIDTH_MAX, SOLVER_ITERATIVE};
+                      bytes + product.bytes, fit->n < INT_MAX / CG_WIDTH_MAX, .solver = SOLVER_ITERATIVE};
     return method;
 }
 

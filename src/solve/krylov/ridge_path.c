@@ -143,7 +143,8 @@ static void review(struct path *path) {
     const struct gauge *gauge = &path->open[0]->gauge;
     const struct watcher *watcher = &path->receiver.watcher;
     if (path->scene->group->rank == 0 && watcher->see)
-        watcher->see(watcher->context, &(struct headway){gauge->n, path->lanczos.steps, gauge_residual(gauge)});
+        watcher->see(watcher->context,
+                     &(struct headway){gauge->n, path->lanczos.steps, .residual = gauge_residual(gauge)});
     if (finding == FINDING_ENOUGH && ridge_look(*path->open, glance, NULL) != FINDING_MORE)
         settle(path);
 }
@@ -244,6 +245,7 @@ static struct cost ridge_path_cost(const struct system *system, int ranks) {
     struct cost total = {.addressable = system->train->count < INT_MAX, .solver = SOLVER_RIDGE_PATH};
     for (size_t n = system->train->count; n > 0; n = largest_n_below(system, n)) {
         const struct cost cost = level_cost(system, n, ranks);
+        total.until_saved = n == system->train->count ? cost.seconds : total.until_saved;
         total.seconds += cost.seconds;
         total.bytes = fmax(total.bytes, cost.bytes);
     }

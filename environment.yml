@@ -1,0 +1,22 @@
+# All that a build needs, without root. docs/cluster.md has the commands.
+name: tempered
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - make
+  - autoconf
+  - automake
+  - pkg-config
+  - openmpi
+  - hdf5=*=mpi_openmpi_*
+  - scalapack
+  - libblas=*=*openblas
+  - libhwloc
+  - yaml
+  - muparser
+  - sleef
+  - gsl
+  - xxhash
+  - mpfr
+  - gmp
+  - gnuplot
