@@ -123,8 +123,8 @@ endif
 if HAVE_CMOCKA
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = \
-    tests/unit/arithmetic.c tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c tests/unit/plan.c \
-    tests/unit/unit.h
+    tests/unit/arithmetic.c tests/unit/array.c tests/unit/base.c tests/unit/gram.c tests/unit/main.c \
+    tests/unit/nodes.c tests/unit/plan.c tests/unit/unit.h
 unit_tests_LDADD = $(LDADD) $(CMOCKA_LIBS)
 endif
 

@@ -1,5 +1,5 @@
 # Ridgeless interpolation of four million noisy labels, with the curve that leads there.
-# Planned, not run: four-million.sbatch is what `plan --sbatch` prints for nodes of 64 cores and 256 GB.
+# Planned, not run: four-million.sbatch asks for the nodes that `plan` expects it to need.
 trials: 4
 noise_draws: 2
 data: {source: sphere, target: x1, test_points: 2000}

@@ -1,5 +1,5 @@
 # Ridgeless interpolation of a million noisy labels. The noise variance stays near 0.24: tempered.
-# About half an hour on two cores, in 6 GB. If it is stopped, the same command goes on from its last iteration.
+# About 25 minutes on two cores, in 3 GB. If it is stopped, the same command goes on from its last iteration.
 trials: 1
 noise_draws: 2
 data: {source: sphere, target: x1, test_points: 2000}

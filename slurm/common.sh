@@ -16,7 +16,7 @@ seconds_to_run() {
     [[ $left =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):([0-9]+)$ ]] || return 0
     part=("${BASH_REMATCH[@]}")
     seconds=$((((10#0${part[2]} * 24 + 10#0${part[4]}) * 60 + 10#${part[5]}) * 60 + 10#${part[6]}))
-    seconds=$((seconds - (margin < seconds / 5 ? margin : seconds / 5)))
+    seconds=$((seconds - $(margin "$seconds")))
     echo $((seconds > 0 ? seconds : 1))
 }
 

@@ -13,5 +13,5 @@
 # What starts a rank for each of the job's tasks. An Open MPI without Slurm's PMIx takes (mpirun --bind-to none).
 launcher=(srun --mpi=pmix --kill-on-bad-exit)
 
-# The run stops so many seconds before the allocation does, or a fifth of the time if that is less.
-margin=60
+# Of the $1 seconds that an allocation has left, how many the run leaves for its start and its stop.
+margin() { echo $(($1 < 300 ? $1 / 5 : 60)); }

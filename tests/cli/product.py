@@ -105,6 +105,16 @@ class Product:
         self.call("run", self.write(job), "-o", out, *arguments, **options)
         return self.csv("report", out)
 
+    def records_done(self, name="job.h5"):
+        exists = (self.folder / name).exists()
+        return sum(row["records_done"] for row in self.csv("status", name)) if exists else 0
+
+    def seconds(self, name="job.h5"):
+        """By record. One that is computed again gets another time."""
+        rows = self.csv("report", name, "--per-trial")
+        keys = "model d n noise ridge bandwidth trial".split()
+        return {tuple(row.get(key, 1) for key in keys): row["seconds"] for row in rows if row["status"] != "missing"}
+
     def replay(self, *arguments, source="job.h5", status=0, **cell):
         flags = [word for key, value in cell.items() for word in (f"--{key}", value)]
         self.call("replay", source, "-o", "one.h5", *flags, *arguments, status=status)

@@ -13,15 +13,17 @@ def blocks(page, language):
 
 def test_the_readme_job_can_be_read_as_the_manual_says(tempered, monkeypatch):
     (job,) = blocks("README.md", "yaml")
-    (code,) = blocks("docs/results-file.md", "python")
     rows = tempered.sweep(job)
     for command in re.findall(r"^build/tempered ([^#\n]*)", blocks("README.md", "sh")[1], re.MULTILINE):
         tempered.call(*command.split())
     assert tempered.files()["job.pdf"].startswith(b"%PDF")
     monkeypatch.chdir(tempered.folder)
-    names = {}
-    exec(code, names)
     expected = [row["excess"] for row in rows if (row["d"], row["noise"], row["ridge"]) == (5, 0.5, 0)]
+    with_xarray, with_h5py = blocks("docs/results-file.md", "python")
+    exec(with_h5py, names := {})
+    assert names["curve"] == pytest.approx(expected, rel=1e-12)
+    assert names["axes"] == ["d", "n", "noise", "ridge", "trial"]
+    exec(with_xarray, names)
     assert names["curve"].values == pytest.approx(expected, rel=1e-12)
     names["laplace"].close()
 

@@ -146,3 +146,11 @@ def test_runs_that_start_at_once_leave_each_other_alone(tempered, tmp_path_facto
         message = run.communicate()[1]
         assert run.returncode == 0, message
     assert not list(scratch.iterdir())
+
+
+def test_samples_are_numpy_s_philox(tempered):
+    tempered.sweep(sphere_job(n=3, noise=0) | {"seed": 7, "data": {"source": "cube"}})
+    for row, x in enumerate(tempered.replay(trial=2)["x"]):
+        counter = (row << 64) + (2 << 128) + (4 << 192) - 1  # NumPy counts before it draws
+        bits = np.random.Philox(counter=counter, key=7 + (1 << 64)).random_raw(4)
+        assert np.array_equal(x, 2 * ((bits >> np.uint64(12)) + 0.5) * 2.0**-52 - 1)

@@ -1,5 +1,6 @@
 """Nothing that was computed is lost: kills, second runs, edited jobs and other people's files."""
 
+import csv
 import random
 import shutil
 import time
@@ -7,15 +8,11 @@ import time
 import h5py
 import pytest
 from processes import is_running, kill, wait_until
-from product import ROOT, assert_same_report, kernel, sphere_job, table_job
+from product import IGNORE_LEAKS, ROOT, Product, assert_same_report, kernel, sphere_job, table_job
 
 
 def span(start, end, count):
     return {"from": start, "to": end, "count": count}
-
-
-def records_done(tempered):
-    return sum(row["records_done"] for row in tempered.csv("status", "job.h5"))
 
 
 def test_twenty_kills_lose_nothing(tempered):
@@ -36,7 +33,7 @@ def test_twenty_kills_lose_nothing(tempered):
         kills += not finished
         if path.exists():
             h5py.File(path).close()
-            before, done = done, records_done(tempered)
+            before, done = done, tempered.records_done()
             assert done >= before
             partial += 0 < done < 50 * len(expected)
         if finished:
@@ -54,7 +51,7 @@ def test_a_second_run_is_refused_while_the_file_can_be_read(tempered):
     name = tempered.write(LONG)
     first = tempered.start("run", name, ranks=2)
     try:
-        wait_until(lambda: (tempered.folder / "job.h5").exists() and records_done(tempered) > 0)
+        wait_until(lambda: tempered.records_done() > 0)
         (tempered.folder / "link.h5").symlink_to("job.h5")
         for options in (["-o", "job.h5"], ["-o", "link.h5"]):
             assert "another run is writing" in tempered.call("run", name, *options, status=2).stderr
@@ -66,25 +63,17 @@ def test_a_second_run_is_refused_while_the_file_can_be_read(tempered):
     wait_until(lambda: not any(map(is_running, pids)))
 
 
-def seconds(tempered):
-    """A record that is computed again gets another time."""
-    rows = tempered.csv("report", "job.h5", "--per-trial")
-    return {
-        tuple(row.get(key, 1) for key in "model d n noise ridge bandwidth trial".split()): row["seconds"]
-        for row in rows
-    }
-
-
 def test_a_torn_record_counts_as_missing_and_is_computed_again(tempered):
     expected = tempered.sweep(sphere_job())
-    before = seconds(tempered)
+    before = tempered.seconds()
     with h5py.File(tempered.folder / "job.h5", "r+") as file:
         file["m/excess"][0, 1, 1, 0, 2] *= 2
     assert [(row["status"], row["trials"]) for row in tempered.csv("report", "job.h5")] == [("ok", 3)] * 3 + [
         ("partial", 2)
     ]
+    assert "records are damaged" in tempered.call("status", "job.h5").stderr
     assert_same_report(tempered.sweep(sphere_job()), expected)
-    assert {key[2::4] for key, value in seconds(tempered).items() if value != before[key]} == {(40, 2)}
+    assert {key[2::4] for key, value in tempered.seconds().items() if value != before[key]} == {(40, 2)}
 
 
 def test_a_finished_file_is_left_alone(tempered):
@@ -96,22 +85,66 @@ def test_a_finished_file_is_left_alone(tempered):
 
 def test_a_grown_job_keeps_what_is_done(tempered):
     tempered.sweep(sphere_job())
-    before = seconds(tempered)
+    before = tempered.seconds()
     models = {"new": kernel("gaussian"), "m": kernel("laplace", bandwidth=[2, 1])}
     grown = sphere_job(models, trials=5, d=[3, 4], n=[5, 10, 20, 40], ridge=[0, 1])
     assert_same_report(tempered.sweep(grown), tempered.sweep(grown, out="fresh.h5"))
-    assert before.items() <= seconds(tempered).items()
+    assert before.items() <= tempered.seconds().items()
+
+
+def test_a_kill_while_the_file_grows_leaves_the_old_one_whole(tempered):
+    tempered.sweep(sphere_job(test_points=2000))
+    before, grown = tempered.files()["job.h5"], ["--set", "trials=20000"]
+    process = tempered.start("run", "job.yaml", *grown)
+    wait_until((tempered.folder / "job.h5.unfinished").exists)
+    kill(process)
+    assert (tempered.folder / "job.h5").read_bytes() == before
+    assert tempered.sweep(sphere_job(test_points=2000, trials=4))[0]["trials"] == 4
+    assert set(tempered.files()) == {"job.yaml", "job.h5"}
+
+
+def test_a_copy_of_a_running_job_s_file_can_be_analysed_elsewhere(tempered, tmp_path_factory):
+    process = tempered.start("run", tempered.write(LONG), "--set", "grid.n=[150,300,600]")
+    try:
+        wait_until(lambda: tempered.records_done() > 10)
+        tempered.call("plot", "job.h5", "-o", "live.svg")
+        laptop = Product(tmp_path_factory.mktemp("laptop"))
+        shutil.copy(tempered.folder / "job.h5", laptop.folder / "copy.h5")
+    finally:
+        kill(process)
+    assert laptop.records_done("copy.h5") > 10
+    for row in laptop.csv("report", "copy.h5"):
+        assert row["status"] == "partial"
+        assert row["bias2"] + row["variance"] == pytest.approx(row["excess"])
+    laptop.call("plot", "copy.h5", "-o", "copy.svg")
+    assert len(laptop.csv("verdict", "copy.h5")) == 1
+
+
+def test_damage_gets_a_message_and_never_a_wrong_risk(tempered):
+    expected, moments = tempered.sweep(sphere_job(test_points=5)), random.Random(2)
+    whole, refused = tempered.files()["job.h5"], 0
+    for _ in range(150):
+        at = moments.randrange(len(whole) - 16)
+        (tempered.folder / "hurt.h5").write_bytes(whole[:at] + moments.randbytes(16) + whole[at + 16 :])
+        with tempered.start("report", "hurt.h5", "--csv", environment=IGNORE_LEAKS) as process:
+            text, message = process.communicate(timeout=60)
+        assert process.returncode in (0, 2), (at, message)
+        assert message.count("\n") == message.count("hurt.h5") <= 1, (at, message)
+        refused += process.returncode == 2
+        for row, sound in zip(csv.DictReader(text.splitlines()), expected, strict=False):
+            assert float(row["risk"]) == sound["risk"] if row["status"] == "ok" else "damaged" in message, at
+    assert refused > 10
 
 
 def test_a_wide_grid_is_chunked_by_trial_and_keeps_its_results(tempered):
     models, noise = {"m": kernel("laplace", bandwidth=[1, 2])}, span(0, 1, 6)
     narrow = tempered.sweep(sphere_job(models, noise=noise, ridge=[0.2, 0.7]))
-    before = seconds(tempered)
+    before = tempered.seconds()
     wide = sphere_job(models, noise=noise, ridge=span(0, 0.9, 10))
     grown = tempered.sweep(wide, ranks=2)
     with h5py.File(tempered.folder / "job.h5") as file:
         assert file["m/excess"].chunks == (1, 1, 6, 10, 1, 1)
-    assert before.items() <= seconds(tempered).items()
+    assert before.items() <= tempered.seconds().items()
     fresh = tempered.sweep(wide, out="fresh.h5")
     assert_same_report(grown, fresh)
     for row in fresh + narrow:

@@ -1,12 +1,10 @@
 """The iterative solvers are right within the tolerance or say that they are not, and `auto` gets every fit solved."""
 
-import ctypes
 import os
 import pty
 import random
 import re
 import signal
-import struct
 import time
 
 import numpy as np
@@ -14,6 +12,7 @@ import oracle
 import pytest
 from processes import descendants, kill, wait_until
 from product import FIND_LEAKS, assert_same_report, kernel, sphere_job, table_job
+from states import MARK, mark_state
 
 KRYLOV = ["iterative", "ridge_path"]
 
@@ -273,22 +272,17 @@ def kill_with_a_state(tempered):
 
 def test_a_killed_solve_goes_on_from_its_state_on_other_ranks(tempered):
     path = kill_with_a_state(tempered)
-    state = path.read_bytes()
-    (saved,) = struct.unpack("d", state[-16:-8])
+    old_hash, saved = path.read_bytes()[-8:], mark_state(path)
+    damaged = path.read_bytes()[:-8] + old_hash
     (whole,) = trials_of(tempered, LONG, "iterative", out="whole.h5")
     assert 0 < saved < whole["iterations"]
-
-    # A count that no solve reaches shows whether the state was used.
-    marked, hash_of = state[:-16] + struct.pack("d", 5000 + saved), ctypes.CDLL("libxxhash.so.0").XXH3_64bits
-    hash_of.restype = ctypes.c_uint64
-    path.write_bytes(marked + struct.pack("Q", hash_of(marked, ctypes.c_size_t(len(marked)))))
     (resumed,) = trials_of(tempered, LONG, "iterative", out="job.h5", ranks=2)
-    assert 5000 + saved < resumed["iterations"] <= 5000 + whole["iterations"] + 5
+    assert MARK + saved < resumed["iterations"] <= MARK + whole["iterations"] + 5
     assert resumed["excess"] == pytest.approx(whole["excess"], rel=2e-8)
     assert not path.parent.exists()
 
     (tempered.folder / "job.h5").unlink()
     path.parent.mkdir()
-    path.write_bytes(marked + state[-8:])  # damaged
+    path.write_bytes(damaged)
     (afresh,) = trials_of(tempered, LONG, "iterative", out="job.h5")
     assert afresh["iterations"] == whole["iterations"]

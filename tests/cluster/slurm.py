@@ -67,9 +67,10 @@ class Slurm:
         self.environment = outside | MPI_ENVIRONMENT | {"SLURM_CONF": str(folder / "slurm.conf")}
         self.environment["PATH"] += ":/usr/sbin"
         isolated = ["setpriv", "--pdeathsig=KILL", "unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
+        two_cores = ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]
         with (folder / "daemons.log").open("w") as log:
             self.daemons = subprocess.Popen(
-                [*isolated, "bash", "-c", DAEMONS], cwd=folder, env=self.environment, stdout=log, stderr=log
+                [*two_cores, *isolated, "bash", "-c", DAEMONS], cwd=folder, env=self.environment, stdout=log, stderr=log
             )
         wait_until(lambda: self.daemons.poll() is not None or (folder / "slurmd-n2.pid").exists())
         assert self.daemons.poll() is None, (folder / "daemons.log").read_text()

@@ -16,6 +16,9 @@ int main(void) {
         cmocka_unit_test(test_flat_ranges_reach_their_elements),
         cmocka_unit_test(test_plans_cover_each_record_once),
         cmocka_unit_test(test_plans_keep_ranks_busy),
+        cmocka_unit_test(test_plans_keep_a_cluster_busy),
+        cmocka_unit_test(test_groups_take_as_few_nodes_as_they_can),
+        cmocka_unit_test(test_the_tightest_control_group_holds),
     };
     hdf_start();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,7 +65,7 @@ static void check_busy(size_t largest, const char *solver, uintmax_t percent) {
         struct job *job = mixed_job(trials, largest, solver);
         for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
             struct plan *plan = plan_for(job, rank_counts[i]);
-            const double busy = schedule_work(plan) / rank_counts[i] / plan->seconds;
+            const double busy = schedule_busy(plan);
             assert_in_range((uintmax_t)(100 * busy), percent, 100);
             plan_free(plan);
         }
@@ -77,4 +77,25 @@ void test_plans_keep_ranks_busy(void **state) {
     (void)state;
     check_busy(40000, "dense", 90);
     check_busy(400000, "auto", 80); /* iterations gain less from a wide group */
+}
+
+static void check_cluster(size_t trials, size_t largest, const char *solver, int ranks) {
+    enum { PER_NODE = 50 };
+    struct job *job = mixed_job(trials, largest, solver);
+    struct error error;
+    struct plan *plan = plan_new(job, NULL, &(struct machine){ranks, PER_NODE, .node_bytes = 2.5e11}, 0, &error);
+    assert_non_null(plan);
+    assert_in_range((uintmax_t)(100 * schedule_busy(plan)), 90, 100);
+    check_cover(job, &job->models[0], plan);
+    plan_free(plan);
+    job_free(job);
+}
+
+void test_plans_keep_a_cluster_busy(void **state) {
+    (void)state;
+    for (int ranks = 1000; ranks <= 10000; ranks *= 10)
+        for (size_t trials = 3; trials < 1000; trials *= 7) {
+            check_cluster(trials, 200000, "dense", ranks);
+            check_cluster(trials, 2000000, "auto", ranks);
+        }
 }

@@ -25,5 +25,8 @@ void test_numbers_survive_text(void **state);
 void test_flat_ranges_reach_their_elements(void **state);
 void test_plans_cover_each_record_once(void **state);
 void test_plans_keep_ranks_busy(void **state);
+void test_plans_keep_a_cluster_busy(void **state);
+void test_groups_take_as_few_nodes_as_they_can(void **state);
+void test_the_tightest_control_group_holds(void **state);
 
 #endif
