@@ -12,6 +12,8 @@ dependencies:
   - scalapack
   - libblas=*=*openblas
   - libhwloc
+  - libxml2-devel  # pkg-config wants these two for hwloc
+  - zlib
   - yaml
   - muparser
   - sleef

@@ -81,11 +81,12 @@ bool launch_check(struct error *error) {
 /* The user's own settings win. */
 static void prefer(const char *name, const char *value) { setenv(name, value, false); }
 
-/* Runs that start at once would share a scratch folder, and remove it under each other. Open MPI removes this one. */
+/* Under Open MPI 4, runs that start at once would share a scratch folder, and remove it under each other. It removes
+ * this one. */
 static void keep_own_scratch(void) {
     const char *variable = "OMPI_MCA_orte_top_session_dir", *base = getenv("TMPDIR");
     char *folder = text_format("%s/tempered.XXXXXX", base && *base ? base : "/tmp");
-    if (!getenv(variable) && mkdtemp(folder))
+    if (OMPI_MAJOR_VERSION < 5 && !getenv(variable) && mkdtemp(folder))
         prefer(variable, folder);
     free(folder);
 }

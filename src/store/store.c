@@ -239,11 +239,24 @@ struct store *store_open(const char *path, struct error *error) {
     return kept_if(check_format(store, error) && read_job(store, error), store);
 }
 
+/* Open MPI makes these for shared file pointers, which are not used, and removes them only at an orderly close. */
+static void remove_side_files(const char *path, MPI_Comm comm) {
+    static const char *const kinds[] = {"data", "metadata"};
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        char *name = text_format("%s.%s.%d", path, kinds[i], rank);
+        unlink(name);
+        free(name);
+    }
+}
+
 struct store *store_open_shared(const char *path, const struct job *job, MPI_Comm comm) {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_mpio(access, comm, MPI_INFO_NULL);
     struct store *store = store_new(path, H5Fopen(path, H5F_ACC_RDWR, access));
     hdf_close(access);
+    remove_side_files(path, comm);
     if (store->file < 0 || !bind_models(store, job, false))
         die("%s: cannot open through MPI-IO; is it on a file system that all nodes share?", path);
     return store;

@@ -11,7 +11,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-static atomic_int cause, patience = PATIENCE_PREPARING, interrupts;
+/* An INT sooner than this after the last is the same one, sent to the process and to its group. */
+#define ECHO_SECONDS 0.2
+
+static atomic_int cause, patience = PATIENCE_PREPARING;
+static _Atomic double interrupted = INFINITY;
 static double deadline = INFINITY;
 static bool speaker;
 
@@ -27,7 +31,9 @@ static void leave(void) {
 
 static void catch_signal(int number) {
     int none = STOP_NONE;
-    const bool again = number == SIGINT && interrupts++ > 0;
+    const bool again = number == SIGINT && clock_seconds() > interrupted + ECHO_SECONDS;
+    if (number == SIGINT)
+        interrupted = clock_seconds();
     if (atomic_compare_exchange_strong(&cause, &none,
                                        number == SIGALRM   ? STOP_TIME
                                        : number == SIGUSR1 ? STOP_WARNING

@@ -1,6 +1,7 @@
 """Batch jobs on a real Slurm. Each ends with the same report as an uninterrupted run on this machine."""
 
 import os
+import re
 import signal
 
 import numpy as np
@@ -10,14 +11,21 @@ from product import IGNORE_LEAKS, PROGRAM, ROOT, Product, assert_same_report, ke
 from states import MARK, mark_state
 
 DENSE = kernel("laplace", solver="dense")
-MANY = sphere_job({"m": DENSE}, trials=500, n=[100, 1200])
 BOTH_NODES = ["--nodes=2", "--ntasks-per-node=2"]
 PATIENCE = 240
 
 
 @pytest.fixture(scope="session")
-def report_of_many(tmp_path_factory):
-    return Product(tmp_path_factory.mktemp("local")).sweep(MANY)
+def many(tmp_path_factory):
+    """Short tasks for about ten seconds of two cores, whatever their speed."""
+    local, job = Product(tmp_path_factory.mktemp("plan")), sphere_job({"m": DENSE}, trials=1000, n=[100, 1200])
+    plan = local.call("plan", local.write(job), "--ranks-per-node", 2).stdout
+    return job | {"trials": round(10 * 1000 / float(re.search(r"estimated time +(\S+) s", plan)[1]))}
+
+
+@pytest.fixture(scope="session")
+def report_of_many(tmp_path_factory, many):
+    return Product(tmp_path_factory.mktemp("local")).sweep(many)
 
 
 @pytest.fixture
@@ -79,8 +87,8 @@ def test_a_preempted_iterative_solve_resumes_on_other_ranks(slurm, tempered, sub
     assert 0 < saved < resumed["iterations"] - MARK <= whole["iterations"] + 5
 
 
-def test_a_preempted_job_is_requeued(slurm, tempered, submit, report_of_many):
-    number = submit(*BOTH_NODES, "sweep.sbatch", tempered.write(MANY))
+def test_a_preempted_job_is_requeued(slurm, tempered, submit, many, report_of_many):
+    number = submit(*BOTH_NODES, "sweep.sbatch", tempered.write(many))
     wait_until(lambda: tempered.records_done() > 0)
     preempt(slurm, number)
     before = tempered.seconds()
@@ -90,17 +98,17 @@ def test_a_preempted_job_is_requeued(slurm, tempered, submit, report_of_many):
     assert_same_report(tempered.csv("report", "job.h5"), report_of_many)
 
 
-def test_a_job_requeues_itself_at_its_time_limit(slurm, tempered, submit, report_of_many):
-    only_at_first = "margin() { echo $((${SLURM_RESTART_COUNT:-0} ? 0 : $1 - 3)); }"
-    number = submit(*BOTH_NODES, "--time=10", "sweep.sbatch", tempered.write(MANY), site=only_at_first)
+def test_a_job_requeues_itself_at_its_time_limit(slurm, tempered, submit, many, report_of_many):
+    only_at_first = "margin() { echo $((${SLURM_RESTART_COUNT:-0} ? 0 : $1 - 4)); }"
+    number = submit(*BOTH_NODES, "--time=10", "sweep.sbatch", tempered.write(many), site=only_at_first)
     assert finish(slurm, tempered, number)["Restarts"] == "1"
     assert "goes back into the queue" in log(tempered)
     assert_same_report(tempered.csv("report", "job.h5"), report_of_many)
 
 
 @pytest.mark.parametrize("rank", [0, 3])
-def test_a_run_is_tried_again_after_a_rank_is_killed(slurm, tempered, submit, report_of_many, rank):
-    number = submit(*BOTH_NODES, "sweep.sbatch", tempered.write(MANY))
+def test_a_run_is_tried_again_after_a_rank_is_killed(slurm, tempered, submit, many, report_of_many, rank):
+    number = submit(*BOTH_NODES, "sweep.sbatch", tempered.write(many))
     wait_until(lambda: tempered.records_done() > 0)
     os.kill(slurm.ranks()[rank], signal.SIGKILL)
     finish(slurm, tempered, number)
@@ -108,9 +116,9 @@ def test_a_run_is_tried_again_after_a_rank_is_killed(slurm, tempered, submit, re
     assert_same_report(tempered.csv("report", "job.h5"), report_of_many)
 
 
-def test_an_array_is_merged(slurm, tempered, submit, report_of_many):
-    last_at_first = "margin() { echo $((${SLURM_RESTART_COUNT:-0} || SLURM_ARRAY_TASK_ID < 3 ? 0 : $1 - 1)); }"
-    submit("--array=1-3", "--time=10", "array.sbatch", tempered.write(MANY), site=last_at_first)
+def test_an_array_is_merged(slurm, tempered, submit, many, report_of_many):
+    last_at_first = "margin() { echo $((${SLURM_RESTART_COUNT:-0} || SLURM_ARRAY_TASK_ID < 3 ? 0 : $1 - 3)); }"
+    submit("--array=1-3", "--time=10", "array.sbatch", tempered.write(many), site=last_at_first)
     wait_until(slurm.is_idle, PATIENCE)
     assert log(tempered).count("goes back into the queue") == 1, log(tempered)
     assert log(tempered).count("of 3 done") == 3
@@ -118,8 +126,8 @@ def test_an_array_is_merged(slurm, tempered, submit, report_of_many):
     assert_same_report(tempered.csv("report", "job.h5"), report_of_many)
 
 
-def test_a_cancelled_job_stays_cancelled(slurm, tempered, submit):
-    number = submit("node.sbatch", tempered.write(MANY))
+def test_a_cancelled_job_stays_cancelled(slurm, tempered, submit, many):
+    number = submit("node.sbatch", tempered.write(many))
     wait_until(lambda: tempered.records_done() > 0)
     slurm.call("scancel", number)
     assert finish(slurm, tempered, number, "CANCELLED")["Restarts"] == "0"
