@@ -111,7 +111,7 @@ static void print_plan(const struct job *job, struct plan *plan, size_t nodes) {
     printf("\ncells           %zu\ntrials          %zu\ntasks           %zu\n", cells, job->study.trials, plan->tasks);
     printf("ranks           %d, on %zu node%s with %s\n", machine->ranks, nodes, nodes == 1 ? "" : "s",
            text_bytes(machine->node_bytes).text);
-    printf("estimated time  %s, with the ranks %.0f%% busy\n", text_duration(plan->seconds).text,
+    printf("estimated time  %s, with the ranks %.0f%% busy\n", text_duration(plan_whole_seconds(plan, job)).text,
            100 * schedule_busy(plan));
     printf("file size       %s\n", text_bytes(store_bytes(job, (struct shard){0})).text);
 }

@@ -12,9 +12,6 @@
 #include "cli/summary.h"
 #include "sweep/schedule.h"
 
-/* Less work than this is done before mpirun could have started more ranks. */
-#define WORTH_LAUNCHING_SECONDS 0.3
-
 /* Larger data files are left for the ranks to read and check. */
 #define READ_TWICE_BYTES 1e7
 

@@ -107,7 +107,7 @@ static inline double network_stages(const struct kernel *kernel) { return kernel
         .stages = network_stages, \
         .series = NAME##_series, \
         .texture = NAME##_texture, \
-        .nanoseconds = 2.8, \
+        .nanoseconds = 5.0, \
     }
 
 #endif

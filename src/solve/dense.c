@@ -178,7 +178,8 @@ static struct effort ridge_effort(const struct system *system, const struct fit 
     struct effort effort = {.shared = system->exact ? n * m * value : 0};
     for (size_t i = 0; i < count; i++) {
         const double size = (double)fits[i].n;
-        flops += size * size * solved + 2 * size * m * width;
+        flops += size * size * solved;
+        effort.shared += 2 * (size + 20) * m * width / gram_flop_rate();
         effort.shared += AUDITED_ROWS * size * value;
         effort.serial += 1e-5 + 1e-9 * (m + size) * width * (ranks > 1 ? 5 : 1);
     }

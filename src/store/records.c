@@ -139,7 +139,7 @@ struct run_axis store_run_axis(const struct store *store, const struct model *mo
     const size_t trials = store->job->study.trials;
     if (runs_along_ridges(store, model))
         return (struct run_axis){model_stride(model, AXIS_RIDGE) * trials, model->axes[AXIS_RIDGE].count};
-    return (struct run_axis){1, trials};
+    return (struct run_axis){1, model_stride(model, AXIS_NOISE) * trials};
 }
 
 bool store_write_run(const struct store *store, const struct run_of_fits *run, enum record_part part) {
@@ -147,10 +147,9 @@ bool store_write_run(const struct store *store, const struct run_of_fits *run, e
     const struct shelf *shelf = shelf_of(store, model);
     const size_t trials = store->job->study.trials, levels = model->axes[AXIS_NOISE].count, count = levels * run->count;
     const size_t step = store_run_axis(store, model).step;
-    const int rank = shelf->checksum.shape.rank, along = runs_along_ridges(store, model) ? AXIS_RIDGE : rank - 1;
     hsize_t extent[RANK_MAX];
-    for (int axis = 0; axis < rank; axis++)
-        extent[axis] = axis == AXIS_NOISE ? levels : axis == along ? run->count : 1;
+    for (int axis = 0; axis < shelf->checksum.shape.rank; axis++)
+        extent[axis] = axis == AXIS_NOISE ? levels : axis == AXIS_RIDGE ? run->count : 1;
     struct record *records = allocate(count, sizeof *records);
     size_t *indices = allocate(count, sizeof *indices);
     for (size_t level = 0, at = 0; level < levels; level++) {
@@ -160,7 +159,12 @@ bool store_write_run(const struct store *store, const struct run_of_fits *run, e
             indices[at] = first + i * step;
         }
     }
-    const bool ok = write_part(shelf, &(struct parcel){count, records, indices, extent}, part);
+    /* A chunk takes all the noise levels in one box. Otherwise each level's records are consecutive. */
+    const bool boxed = runs_along_ridges(store, model);
+    const size_t length = boxed ? count : run->count;
+    bool ok = true;
+    for (size_t at = 0; ok && at < count; at += length)
+        ok = write_part(shelf, &(struct parcel){length, records + at, indices + at, boxed ? extent : NULL}, part);
     free(indices);
     free(records);
     return ok;

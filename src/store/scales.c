@@ -7,7 +7,14 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { CHUNK_MIN = 48, CHUNK_MAX = 1 << 24 };
+/* Records. Readers go through the trials first, so they would read a large chunk many times over. */
+enum { CHUNK_MIN = 48, CHUNK_MAX = 1024 };
+
+/* The length of the fewest equal pieces of at most `most`. */
+static size_t piece_of(size_t count, size_t most) {
+    const size_t pieces = (count + most - 1) / most;
+    return (count + pieces - 1) / pieces;
+}
 
 static void add_axis(struct shape *shape, const char *name, size_t size) {
     shape->names[shape->rank] = name;
@@ -25,9 +32,12 @@ struct shape shape_of_records(const struct job *job, const struct model *model) 
         add_setting(&shape, &model->axes[axis]);
     add_axis(&shape, "trial", job->study.trials);
     const size_t together = model->axes[AXIS_NOISE].count * model->axes[AXIS_RIDGE].count;
-    const bool by_trial = together >= CHUNK_MIN && together <= CHUNK_MAX && together > job->study.trials;
-    for (int axis = 0; by_trial && axis < shape.rank; axis++)
-        shape.chunk[axis] = axis == AXIS_NOISE || axis == AXIS_RIDGE ? shape.sizes[axis] : 1;
+    if (together < CHUNK_MIN || together <= job->study.trials)
+        return shape;
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.chunk[axis] = 1;
+    shape.chunk[AXIS_RIDGE] = piece_of(shape.sizes[AXIS_RIDGE], CHUNK_MAX);
+    shape.chunk[AXIS_NOISE] = piece_of(shape.sizes[AXIS_NOISE], CHUNK_MAX / shape.chunk[AXIS_RIDGE]);
     return shape;
 }
 

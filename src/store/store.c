@@ -69,8 +69,8 @@ double store_bytes(const struct job *job, struct shard shard) {
         bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * kinds * row);
         const struct shape shape = shape_of_records(job, model);
         if (shape.chunk[0])
-            bytes += trials * (double)model_fits(model) / (double)shape.chunk[AXIS_RIDGE] * (FIELD_COUNT + 1) *
-                     CHUNK_OVERHEAD_BYTES;
+            bytes += trials * (double)model_cells(model) / (double)(shape.chunk[AXIS_NOISE] * shape.chunk[AXIS_RIDGE]) *
+                     (FIELD_COUNT + 1) * CHUNK_OVERHEAD_BYTES;
         bytes += sizeof(int64_t) * (trials + m) + MODEL_OVERHEAD_BYTES;
     }
     return bytes;

@@ -69,7 +69,8 @@ enum record_part { RECORD_FIGURES, RECORD_SEAL };
 
 bool store_write_run(const struct store *store, const struct run_of_fits *run, enum record_part part);
 
-/** A run steps through the trials or the ridges. It cannot go on from that axis's last value to its first. */
+/** A run steps through the ridges, or through all the rows of one (d, n). It cannot go on from their last to their
+ * first. */
 struct run_axis {
     size_t step, length;
 };

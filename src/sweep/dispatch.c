@@ -23,11 +23,13 @@
 #define PACE_MAX 2.0
 
 struct assignment {
-    const struct batch *batch;
-    struct order *order;
-    double start;
+    const struct batch *batch; /* the first of `count` */
+    size_t count;
+    int *members;
+    double seconds, start;
     struct headway headway;
-    struct batch *returned; /* what it has handed back of its latest trial */
+    struct batch *returned; /* what it has handed back of its latest trial, */
+    size_t returned_order;  /* and of which batch */
 };
 
 struct dispatcher {
@@ -48,23 +50,38 @@ struct dispatcher {
     double estimated, spent; /* core-seconds of the finished batches */
 };
 
-static void hand_out(struct dispatcher *dispatcher, const struct batch *batch) {
-    const struct task *task = &batch->task;
-    const size_t size = order_size(task->fit_count, (size_t)batch->ranks);
-    struct order *order = allocate(size, 1);
-    *order = (struct order){(size_t)(task->model - dispatcher->job->models),
-                            task->first_trial,
-                            task->trials,
-                            task->fit_count,
-                            (size_t)batch->ranks,
-                            task->offer,
-                            task->reached};
-    memcpy(order->items, task->fits, task->fit_count * sizeof *task->fits);
-    int *members = order_members(order);
-    roster_take(dispatcher->roster, batch->ranks, members);
-    dispatcher->led[members[0]] = (struct assignment){batch, order, .start = clock_seconds()};
-    for (int i = 0; i < batch->ranks; i++)
-        MPI_Send(order, (int)size, MPI_BYTE, members[i], TAG_ORDER, dispatcher->comm);
+static size_t size_of_order(const struct batch *batch) {
+    return order_size(batch->task.fit_count, (size_t)batch->ranks);
+}
+
+/* Consecutive batches of one width go to one group. */
+static void hand_out(struct dispatcher *dispatcher, const struct batch *first, size_t count) {
+    size_t size = 0;
+    double seconds = 0;
+    for (const struct batch *batch = first; batch < first + count; batch++) {
+        size += size_of_order(batch);
+        seconds += batch->seconds;
+    }
+    int *members = allocate((size_t)first->ranks, sizeof *members);
+    roster_take(dispatcher->roster, first->ranks, members);
+    char *message = allocate(size, 1), *at = message;
+    for (const struct batch *batch = first; batch < first + count; at += size_of_order(batch++)) {
+        const struct task *task = &batch->task;
+        struct order *order = (struct order *)at;
+        *order = (struct order){(size_t)(task->model - dispatcher->job->models),
+                                task->first_trial,
+                                task->trials,
+                                task->fit_count,
+                                (size_t)batch->ranks,
+                                task->offer,
+                                task->reached};
+        memcpy(order->items, task->fits, task->fit_count * sizeof *task->fits);
+        memcpy(order_members(order), members, order->member_count * sizeof *members);
+    }
+    dispatcher->led[members[0]] = (struct assignment){first, count, members, seconds, .start = clock_seconds()};
+    for (int i = 0; i < first->ranks; i++)
+        MPI_Send(message, (int)size, MPI_BYTE, members[i], TAG_ORDER, dispatcher->comm);
+    free(message);
 }
 
 static void queue_returned(struct dispatcher *dispatcher, struct assignment *from) {
@@ -86,11 +103,11 @@ static void queue_returned(struct dispatcher *dispatcher, struct assignment *fro
 
 /* The fits of one trial that come back at one stage make one batch, whose list of them follows it in memory. */
 static void add_returned(struct dispatcher *dispatcher, struct assignment *from, const struct news *news) {
-    if (from->returned &&
-        (from->returned->task.first_trial != news->trial || from->returned->task.reached != news->stage))
+    if (from->returned && (from->returned_order != news->order || from->returned->task.first_trial != news->trial ||
+                           from->returned->task.reached != news->stage))
         queue_returned(dispatcher, from);
     if (!from->returned) {
-        const struct task *task = &from->batch->task;
+        const struct task *task = &from->batch[from->returned_order = news->order].task;
         from->returned = allocate(1, sizeof(struct batch) + task->fit_count * sizeof news->fit);
         from->returned->task =
             (struct task){task->study, task->model, news->trial,           1, (size_t *)(from->returned + 1),
@@ -104,10 +121,11 @@ static double pace_of(const struct dispatcher *dispatcher) {
 }
 
 /* Ranks wait for a batch that came back, lest narrow ones starve it. */
-static const struct batch *next_batch(struct dispatcher *dispatcher) {
+static const struct batch *next_batches(struct dispatcher *dispatcher, size_t *count) {
     const int idle = roster_idle(dispatcher->roster);
     if (dispatcher->returned_next == dispatcher->returned_count)
-        return backlog_take(dispatcher->backlog, idle);
+        return backlog_take_several(dispatcher->backlog, idle, dispatcher->plan->batch_seconds, count);
+    *count = 1;
     const struct batch *batch = dispatcher->returned[dispatcher->returned_next];
     if (batch->ranks > idle)
         return NULL;
@@ -118,9 +136,10 @@ static const struct batch *next_batch(struct dispatcher *dispatcher) {
 /* A batch that would save nothing in the time left is left for a later run. */
 static void fill_ranks(struct dispatcher *dispatcher) {
     const double pace = fmin(fmax(pace_of(dispatcher), 1 / PACE_MAX), PACE_MAX);
-    for (const struct batch *batch = NULL; (batch = next_batch(dispatcher));)
+    size_t count = 0;
+    for (const struct batch *batch = NULL; (batch = next_batches(dispatcher, &count));)
         if (pace * batch->cost.until_saved < stop_seconds_left())
-            hand_out(dispatcher, batch);
+            hand_out(dispatcher, batch, count);
         else
             dispatcher->ending.shortest_declined = fmin(dispatcher->ending.shortest_declined, batch->cost.until_saved);
 }
@@ -145,11 +164,12 @@ static bool is_out_of_grace(const struct dispatcher *dispatcher) {
 static void take_back(struct dispatcher *dispatcher, struct assignment *done) {
     queue_returned(dispatcher, done);
     const struct batch *batch = done->batch;
-    roster_release(dispatcher->roster, batch->ranks, order_members(done->order));
-    dispatcher->tasks_done += batch->task.trials;
-    dispatcher->estimated += batch->seconds * batch->ranks;
+    roster_release(dispatcher->roster, batch->ranks, done->members);
+    for (size_t i = 0; i < done->count; i++)
+        dispatcher->tasks_done += batch[i].task.trials;
+    dispatcher->estimated += done->seconds * batch->ranks;
     dispatcher->spent += (clock_seconds() - done->start) * batch->ranks;
-    free(done->order);
+    free(done->members);
     *done = (struct assignment){0};
 }
 
@@ -175,9 +195,9 @@ static void observe(struct dispatcher *dispatcher) {
     struct headway headway = {0};
     for (const struct assignment *running = dispatcher->led; running < dispatcher->led + ranks; running++)
         if (running->batch) {
-            const double along = fmin((now - running->start) / pace, NEARLY_DONE * running->batch->seconds);
+            const double along = fmin((now - running->start) / pace, NEARLY_DONE * running->seconds);
             done += along * running->batch->ranks;
-            longest = fmax(longest, running->batch->seconds - along);
+            longest = fmax(longest, running->seconds - along);
             headway = running->headway.n > headway.n ? running->headway : headway;
         }
     dispatcher->ending.progress = (struct progress){

@@ -5,12 +5,13 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "sweep/sweep.h"
 
 enum { ROOT = 0 };
 enum tag { TAG_ORDER = 1, TAG_NEWS, TAG_HALT };
 
-/** A batch and the ranks that take it; an order with no members ends the run. Sent as bytes. */
+/** A batch and the ranks that take it; an order with no members ends the run. A message holds one or more, as bytes. */
 struct order {
     size_t model, first_trial, trials, fit_count, member_count;
     struct offer offer;
@@ -19,7 +20,7 @@ struct order {
 };
 
 static inline size_t order_size(size_t fits, size_t members) {
-    return sizeof(struct order) + fits * sizeof(size_t) + members * sizeof(int);
+    return sizeof(struct order) + fits * sizeof(size_t) + round_up(members * sizeof(int), sizeof(size_t));
 }
 
 static inline int *order_members(struct order *order) { return (int *)(order->items + order->fit_count); }
@@ -28,8 +29,8 @@ static inline int *order_members(struct order *order) { return (int *)(order->it
 struct news {
     enum { NEWS_DONE, NEWS_HEADWAY, NEWS_HANDED_BACK, NEWS_STOP } kind;
     struct headway headway;
-    size_t fit, trial; /**< that is handed back, */
-    enum stage stage;  /**< and how far it came */
+    size_t order, fit, trial; /**< what is handed back, by its order's place in the message, */
+    enum stage stage;         /**< and how far it came */
     enum stop cause;
 };
 

@@ -12,6 +12,10 @@
 #define BATCH_SECONDS 0.25
 #define BATCHES_PER_RANK 16
 
+/* To start one rank; and for a byte of the file, which is filled, written and read back. */
+#define START_SECONDS 0.07
+#define BYTE_SECONDS 4e-9
+
 struct partition {
     struct plan *plan;
     const struct ledger *done;
@@ -180,7 +184,8 @@ static bool add_model(struct partition *partition, const struct study *study, co
 }
 
 static void split_into_batches(struct plan *plan) {
-    const double target = fmin(BATCH_SECONDS, schedule_work(plan) / plan->machine.ranks / BATCHES_PER_RANK);
+    const double target = plan->batch_seconds =
+        fmin(BATCH_SECONDS, schedule_work(plan) / plan->machine.ranks / BATCHES_PER_RANK);
     struct batch *whole = plan->batches;
     const size_t count = plan->count;
     plan->batches = NULL;
@@ -212,6 +217,11 @@ struct plan *plan_new(const struct job *job, const struct ledger *done, const st
     split_into_batches(plan);
     schedule_arrange(plan, group_size == 0);
     return plan;
+}
+
+double plan_whole_seconds(const struct plan *plan, const struct job *job) {
+    return START_SECONDS + fmin(schedule_work(plan), WORTH_LAUNCHING_SECONDS + plan->seconds) +
+           BYTE_SECONDS * store_bytes(job, (struct shard){0});
 }
 
 bool plan_check_time(const struct plan *plan, struct error *error) {

@@ -8,6 +8,9 @@
 /** A run may take so many times its estimate. */
 #define ESTIMATE_MARGIN 2.0
 
+/** Less work than this is done before mpirun could have started more ranks. */
+#define WORTH_LAUNCHING_SECONDS 0.3
+
 /** Trials of one task that a group takes at once. */
 struct batch {
     struct task task;
@@ -22,6 +25,7 @@ struct plan {
     struct batch *batches; /**< widest first, then longest first */
     size_t tasks;          /**< the batches' trials */
     double seconds;        /**< until the last batch ends */
+    double batch_seconds;  /**< up to which short tasks go out together */
     size_t list_count, list_capacity;
     void **lists; /**< owns the tasks' arrays */
 };
@@ -30,6 +34,9 @@ struct plan {
 struct plan *plan_new(const struct job *job, const struct ledger *done, const struct machine *machine, int group_size,
                       struct error *error);
 void plan_free(struct plan *plan);
+
+/** With starting MPI, and laying out and writing the file. */
+double plan_whole_seconds(const struct plan *plan, const struct job *job);
 
 /** Refuses a plan with a task that no run within the machine's time limit would begin. */
 bool plan_check_time(const struct plan *plan, struct error *error);

@@ -43,13 +43,22 @@ void backlog_free(struct backlog *backlog) {
     free(backlog);
 }
 
-const struct batch *backlog_take(struct backlog *backlog, int idle) {
-    for (size_t i = 0; i < backlog->count; i++) {
-        struct level *level = &backlog->levels[i];
-        if (level->next < level->end && level->next->ranks <= idle)
-            return level->next++;
-    }
+const struct batch *backlog_take_several(struct backlog *backlog, int idle, double seconds, size_t *count) {
+    for (struct level *level = backlog->levels; level < backlog->levels + backlog->count; level++)
+        if (level->next < level->end && level->next->ranks <= idle) {
+            const struct batch *first = level->next;
+            do
+                seconds -= level->next++->seconds;
+            while (level->next < level->end && level->next->seconds <= seconds);
+            *count = (size_t)(level->next - first);
+            return first;
+        }
     return NULL;
+}
+
+const struct batch *backlog_take(struct backlog *backlog, int idle) {
+    size_t count = 0;
+    return backlog_take_several(backlog, idle, 0, &count);
 }
 
 static double work_of(const struct batch *batch) { return batch->seconds * batch->ranks; }
@@ -69,7 +78,11 @@ static int compare_batches(const void *a, const void *b) {
         return COMPARE(second->ranks, first->ranks);
     if (first->seconds != second->seconds)
         return COMPARE(second->seconds, first->seconds);
-    return COMPARE(first->task.first_trial, second->task.first_trial);
+    if (first->task.first_trial != second->task.first_trial)
+        return COMPARE(first->task.first_trial, second->task.first_trial);
+    /* Neighbours in the file then go out together. */
+    return first->task.model != second->task.model ? COMPARE(first->task.model, second->task.model)
+                                                   : COMPARE(first->task.fits[0], second->task.fits[0]);
 }
 
 /* Running batches, as a binary heap with the earliest end on top. */
@@ -143,7 +156,22 @@ static void widen_late(struct plan *plan, const double *ends, double deadline, i
     }
 }
 
-/* Tries widening the late batches, and then all of them, and keeps the best if it is worth it. */
+/* Gives each batch that takes longer than `seconds` by itself just the ranks to take less. */
+static void widen_long(struct plan *plan, double seconds, int grain) {
+    const int ranks = plan->machine.ranks;
+    for (struct batch *batch = plan->batches; batch < plan->batches + plan->count; batch++)
+        while (batch->seconds > seconds && batch->ranks < ranks) {
+            const size_t size = (size_t)ceil(batch->ranks * fmax(WORTHWHILE, batch->seconds / seconds));
+            struct batch wider = *batch;
+            batch_set_ranks(&wider,
+                            (int)smaller(size > (size_t)grain ? round_up(size, (size_t)grain) : size, (size_t)ranks));
+            if (!machine_holds(&plan->machine, &wider.cost) || wider.seconds >= batch->seconds)
+                break;
+            *batch = wider;
+        }
+}
+
+/* Tries widening the late batches, then all of them, then the long ones, and keeps the best if it is worth it. */
 static bool improve(struct plan *plan, double *ends, int grain) {
     const double deadline = WORTHWHILE * schedule_work(plan) / plan->machine.ranks, before = plan->seconds;
     if (before <= deadline)
@@ -154,9 +182,14 @@ static bool improve(struct plan *plan, double *ends, int grain) {
     trial.batches = allocate(bytes, 1);
     double *trial_ends = allocate(plan->count, sizeof *trial_ends);
     static const int waves[] = {1, 2, 3, 4, 8, 16};
-    for (size_t way = 0; way < 2 * COUNT_OF(waves); way++) {
+    const size_t count = COUNT_OF(waves);
+    for (size_t way = 0; way < 3 * count; way++) {
         memcpy(trial.batches, start, bytes);
-        widen_late(&trial, ends, way < COUNT_OF(waves) ? deadline : 0, waves[way % COUNT_OF(waves)], grain);
+        const size_t kind = way / count, step = way % count;
+        if (kind < 2)
+            widen_late(&trial, ends, kind == 0 ? deadline : 0, waves[step], grain);
+        else
+            widen_long(&trial, deadline * pow(before / deadline, (double)step / (double)count), grain);
         simulate(&trial, trial_ends);
         if (WORTHWHILE * trial.seconds < plan->seconds) {
             memcpy(plan->batches, trial.batches, bytes);

@@ -22,4 +22,7 @@ void backlog_free(struct backlog *backlog);
 /** The first batch that `idle` ranks can take, or NULL. */
 const struct batch *backlog_take(struct backlog *backlog, int idle);
 
+/** The same, with the batches after it that are as wide, for as long as all together take at most `seconds`. */
+const struct batch *backlog_take_several(struct backlog *backlog, int idle, double seconds, size_t *count);
+
 #endif

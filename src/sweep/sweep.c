@@ -19,6 +19,7 @@ struct worker {
     struct keeper *keeper;
     struct states *states;
     const struct model *model;
+    size_t order; /* in its message */
     double told;
 };
 
@@ -36,7 +37,8 @@ static void drop_states(void *context) {
 
 static void hand_back(void *context, size_t fit, size_t trial, enum stage stage) {
     const struct worker *worker = context;
-    message_tell_root(worker->control, (struct news){NEWS_HANDED_BACK, .fit = fit, .trial = trial, .stage = stage});
+    message_tell_root(worker->control, (struct news){NEWS_HANDED_BACK, .order = worker->order, .fit = fit,
+                                                     .trial = trial, .stage = stage});
 }
 
 static void see_headway(void *context, const struct headway *headway) {
@@ -64,35 +66,46 @@ static bool load_state(void *context, uint64_t key, double *state, size_t count)
 }
 
 /* The caller frees it. */
-static struct order *await_order(const struct worker *worker) {
+static char *await_message(const struct worker *worker, size_t *size) {
     MPI_Status status;
     const double start = clock_seconds();
     while (!message_poll(worker->control, TAG_ORDER, clock_seconds() - start, &status))
         continue;
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    struct order *order = allocate((size_t)size, 1);
-    MPI_Recv(order, size, MPI_BYTE, ROOT, TAG_ORDER, worker->control, MPI_STATUS_IGNORE);
-    return order;
+    int bytes = 0;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    char *message = allocate(*size = (size_t)bytes, 1);
+    MPI_Recv(message, bytes, MPI_BYTE, ROOT, TAG_ORDER, worker->control, MPI_STATUS_IGNORE);
+    return message;
 }
 
-static void carry_out(struct worker *worker, struct order *order) {
+static void carry_out(struct worker *worker, const struct order *order, const struct group *group) {
     const struct task task = {&worker->job->study, &worker->job->models[order->model],
                               order->first_trial,  order->trials,
                               order->items,        order->fit_count,
                               order->offer,        .reached = order->reached};
     worker->model = task.model;
     worker->told = clock_seconds();
-    struct group *several =
-        order->member_count > 1 ? group_new(worker->grouping, order_members(order), (int)order->member_count) : NULL;
-    const struct group *group = several ? several : worker->alone;
     task.model->method->run(
         &task, group,
         (struct sink){
             take_outcome, drop_states, hand_back, worker, {see_headway, save_state, load_state, is_ending, worker}});
+}
+
+/* Returns false for the message that ends the run. */
+static bool obey(struct worker *worker, char *message, size_t size) {
+    struct order *order = (struct order *)message;
+    if (order->member_count == 0)
+        return false;
+    struct group *several =
+        order->member_count > 1 ? group_new(worker->grouping, order_members(order), (int)order->member_count) : NULL;
+    const struct group *group = several ? several : worker->alone;
+    worker->order = 0;
+    for (size_t at = 0; at < size; at += order_size(order->fit_count, order->member_count), worker->order++)
+        carry_out(worker, order = (struct order *)(message + at), group);
     if (group->rank == 0)
         message_tell_root(worker->control, (struct news){.kind = NEWS_DONE});
     group_free(several);
+    return true;
 }
 
 struct ending sweep_run(const struct job *job, const char *path, const struct plan *plan, struct observer observer,
@@ -109,11 +122,10 @@ struct ending sweep_run(const struct job *job, const char *path, const struct pl
     free(nodes);
     worker.keeper = keeper_start(store, dispatcher, worker.control);
     for (bool more = true; more;) {
-        struct order *order = await_order(&worker);
-        more = order->member_count > 0;
-        if (more)
-            carry_out(&worker, order);
-        free(order);
+        size_t size = 0;
+        char *message = await_message(&worker, &size);
+        more = obey(&worker, message, size);
+        free(message);
     }
     const bool yielded = keeper_finish(worker.keeper);
     states_free(worker.states);

@@ -105,7 +105,11 @@ static void accept_residuals(struct run *run, bool confirmed) {
 }
 
 static void give_up_quick(struct run *run) {
-    run->equations->uses_quick = false;
+    struct equations *equations = run->equations;
+    product_clear(&equations->quick);
+    product_clear(&equations->exact);
+    equations->exact = product_start(equations->scene, run->rows, false, equations->exact_store_bytes);
+    equations->uses_quick = false;
     run->direction_count = 0;
 }
 

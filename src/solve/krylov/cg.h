@@ -19,7 +19,8 @@ struct equations {
     const struct preconditioner *preconditioner;
     struct product exact, quick;
     bool uses_quick, used_quick;
-    double patience; /**< the iterations after which another solver would have been quicker */
+    double exact_store_bytes; /**< that `exact` gets once `quick` is given up */
+    double patience;          /**< the iterations after which another solver would have been quicker */
     struct watcher watcher;
 };
 

@@ -14,6 +14,9 @@ enum { RANK_MAX = 4000, DEFLATED_MAX = 8000, NEIGHBOURS_MAX = 200, ITERATIONS_MA
 
 #define SUFFICIENT_CONDITION 2.5
 
+/* A ReLU kernel's odd and even levels differ in size, so Lanczos's method takes so many times the steps. */
+#define ANTIPODAL_STEPS 1.5
+
 static struct texture texture_of(const struct kernel *kernel) {
     return kernel->type->texture ? kernel->type->texture(kernel) : (struct texture){1, 1, INFINITY};
 }
@@ -138,5 +141,5 @@ double forecast_steps(const struct system *system, const struct fit *fit, size_t
     for (size_t count = 2 * width; count < 2 * (fit->n + width); count *= 2)
         best = fmin(best,
                     1.3 * (double)count / (double)width + 0.4 * digits * sqrt(condition(system, fit, (double)count)));
-    return is_past_double(system, fit) ? INFINITY : best;
+    return is_past_double(system, fit) ? INFINITY : best * (system->kernel->type->antipodal ? ANTIPODAL_STEPS : 1);
 }

@@ -26,7 +26,7 @@ static size_t block_width(size_t left) { return left / ((left + CG_WIDTH_MAX - 1
 struct method_of_fit {
     struct design design;
     bool quick;
-    double store_bytes; /* for the product that iterates */
+    double exact_store_bytes, quick_store_bytes; /* only the product that iterates has its store */
     double iteration_seconds, solves;
     struct cost cost;
 };
@@ -58,7 +58,8 @@ static struct method_of_fit work_out(const struct system *system, const struct f
     const double value =
         gram_expands_linearly(system->kernel, system->train->d) ? 0 : gram_seconds(system->kernel, system->train->d);
     const double predictions = n * (m + 2 * GLANCE_POINTS) / ranks * (value + 5 * (double)width / gram_flop_rate());
-    method.store_bytes = product.store_bytes;
+    method.exact_store_bytes = exact.store_bytes;
+    method.quick_store_bytes = quick.store_bytes;
     method.iteration_seconds = product.later + beside;
     method.cost =
         (struct cost){setup.build + (method.quick ? in_single : in_double) + products * beside + predictions + 3e-4,
@@ -119,9 +120,10 @@ static struct solution solve_fit(struct iterative *iterative, const struct fit *
                                   fit->ridge,
                                   scene_rounding(scene, fit->n),
                                   preconditioner,
-                                  product_start(scene, rows, false, method.quick ? 0 : method.store_bytes),
-                                  product_start(scene, rows, true, method.quick ? method.store_bytes : 0),
+                                  product_start(scene, rows, false, method.quick ? 0 : method.exact_store_bytes),
+                                  product_start(scene, rows, true, method.quick ? method.quick_store_bytes : 0),
                                   .uses_quick = method.quick,
+                                  .exact_store_bytes = method.exact_store_bytes,
                                   .patience = fit->rival / method.solves / method.iteration_seconds,
                                   .watcher = iterative->receiver.watcher};
     double *predictions = allocate_doubles(gram_padded(m) * width, "predictions"),
