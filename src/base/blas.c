@@ -25,10 +25,11 @@ void blas_keep_to_one_thread(void) {
         bli_thread_set_num_threads(1);
 }
 
+/* Beside another BLAS, OpenBLAS may be there only because GSL wants one. */
 const char *blas_name(void) {
-    return openblas_get_config          ? openblas_get_config()
-           : MKL_Set_Num_Threads        ? "MKL"
+    return MKL_Set_Num_Threads          ? "MKL"
            : bli_thread_set_num_threads ? "BLIS"
+           : openblas_get_config        ? openblas_get_config()
                                         : "an unknown BLAS";
 }
 
