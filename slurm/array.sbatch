@@ -1,5 +1,5 @@
 #!/bin/bash
-# A sweep as a job array. Task i of N writes JOB.i-of-N.h5; submit the whole array again to finish or extend them.
+# A sweep as a job array. Task i of N writes JOB.i-of-N.h5; submit it again to finish or extend them.
 # Usage: slurm/submit --array 0-7 --cpus-per-task CORES --time T slurm/array.sbatch JOB.yaml [options of `tempered run`]
 #        tempered merge JOB.*-of-8.h5 -o JOB.h5
 #
@@ -11,5 +11,8 @@
 script=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o)
 # shellcheck source=common.sh
 source "$(dirname "${script%%.sbatch*}")/common.sh" || exit
-shard=$(((${SLURM_ARRAY_TASK_ID:?submit it with --array} - SLURM_ARRAY_TASK_MIN) / ${SLURM_ARRAY_TASK_STEP:-1}))
-sweep --shard "$shard/$SLURM_ARRAY_TASK_COUNT" "$@"
+if [[ -z ${TEMPERED_SHARDS-} ]] && ((${SLURM_ARRAY_TASK_MAX:--2} + 1 != ${SLURM_ARRAY_TASK_COUNT:-0})); then
+    echo "tempered: N shards take --array 0-(N-1); to run only some of them, export TEMPERED_SHARDS=N" >&2
+    exit 2
+fi
+sweep --shard "${SLURM_ARRAY_TASK_ID:?submit it with --array}/${TEMPERED_SHARDS:-$SLURM_ARRAY_TASK_COUNT}" "$@"

@@ -9,10 +9,20 @@ source "${TEMPERED_SITE:-$(dirname "${BASH_SOURCE[0]}")/site.sh}"
 this_job=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
 this_job=${this_job:-$SLURM_JOB_ID}
 
+# A busy controller may not answer at once.
+insist() {
+    local pause
+    for pause in 2 5 10; do
+        "$@" && return
+        sleep "$pause"
+    done
+    "$@"
+}
+
 # Prints the seconds that the run may take from now, or nothing if there is no limit.
 seconds_to_run() {
     local left seconds part
-    left=$(squeue --noheader --jobs "$this_job" --format %L) || return
+    left=$(insist squeue --noheader --jobs "$this_job" --format %L) || return
     [[ $left =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):([0-9]+)$ ]] || return 0
     part=("${BASH_REMATCH[@]}")
     seconds=$((((10#0${part[2]} * 24 + 10#0${part[4]}) * 60 + 10#${part[5]}) * 60 + 10#${part[6]}))
@@ -22,7 +32,7 @@ seconds_to_run() {
 
 # Slurm's state of the job does not tell a cancelled one from a preempted one; its PreemptTime does.
 is_wanted() {
-    [[ $(scontrol show job "$this_job") =~ JobState=RUNNING|PreemptTime=[0-9] ]]
+    [[ $(insist scontrol show job "$this_job") =~ JobState=RUNNING|PreemptTime=[0-9] ]]
 }
 
 # A signal to this script ends `wait`, so it is passed on and the wait begun again.
@@ -43,18 +53,24 @@ run_once() {
     return "$status"
 }
 
-# A run that was killed is tried again at once, but not for ever: the cause may be a lack of memory.
+# A run that was killed is tried again at once, but not for ever: the cause may be a lack of memory. If the time that
+# is left is then too short for any progress, the job gets one more allocation; a file notes that it has had it.
 sweep() {
-    local status try signalled=
+    local status try signalled='' note=tempered-$this_job.killed
     for try in 1 2 3; do
         run_once "$@" && status=0 || status=$?
         [[ $status -gt 128 && -n $signalled ]] && status=75
         ((status > 128)) || break
         echo "tempered: the run was killed (status $status) in try $try of 3" >&2
     done
+    if ((status == 1 && try > 1)) && [[ ! -e $note ]] && touch "$note"; then
+        status=75
+    else
+        rm -f "$note"
+    fi
     if ((status == 75)) && is_wanted; then
         echo "tempered: work is left, so job $this_job goes back into the queue" >&2
-        scontrol requeue "$this_job"
+        insist scontrol requeue "$this_job"
     fi
     return "$status"
 }

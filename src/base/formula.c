@@ -151,12 +151,14 @@ double formula_constant(const char *text) {
     return value;
 }
 
+const char *formula_text(const struct formula *formula) { return mupGetExpr(formula->parser); }
+
 bool formula_is_constant(const struct formula *formula) { return formula->count == 0; }
 
 bool formula_has_steps(const struct formula *formula) {
     static const char *const signs[] = {"?", "<", ">", "=", "min", "max", "sign", "abs", "floor", "ceil", "rint"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(mupGetExpr(formula->parser), signs[i]))
+        if (strstr(formula_text(formula), signs[i]))
             return true;
     return false;
 }

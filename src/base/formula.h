@@ -23,6 +23,7 @@ double formula_constant(const char *text);
 /** `named` follows scope->names, and x[0] is x1. One thread at a time. */
 double formula_evaluate(const struct formula *formula, const double *named, const double *x);
 
+const char *formula_text(const struct formula *formula);
 bool formula_is_constant(const struct formula *formula);
 
 /** Whether it compares or chooses, and so may change its form somewhere. */

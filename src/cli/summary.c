@@ -60,7 +60,8 @@ static bool had_its_time(const struct ending *ending, double limit) {
 int summarise_stopped(const char *path, const struct ending *ending, double limit) {
     const struct progress *progress = &ending->progress;
     if (!ending->yielded && had_its_time(ending, limit)) {
-        fprintf(stderr, "tempered: %s: no progress within the time limit of %s", path, text_duration(limit).text);
+        fprintf(stderr, "tempered: %s: no progress %s the time limit of %s", path,
+                ending->cause == STOP_WARNING ? "before USR1 came, late in" : "within", text_duration(limit).text);
         if (isfinite(ending->shortest_declined))
             fprintf(stderr, ": a task needs about %s before it can save anything",
                     text_duration(ending->shortest_declined).text);

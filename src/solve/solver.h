@@ -104,7 +104,7 @@ struct watcher {
     void (*see)(void *context, const struct headway *headway);
     /** A state may be asked for by a later run. It is dropped once the next solutions are safe. */
     void (*save)(void *context, uint64_t key, const double *state, size_t count);
-    bool (*load)(void *context, uint64_t key, double *state, size_t count);
+    double *(*load)(void *context, uint64_t key, size_t *count); /**< or NULL; the caller frees it */
     bool (*is_ending)(void *context); /**< whether the run is about to stop, so that every step is worth saving */
     void *context;
 };

@@ -50,11 +50,12 @@ static bool check_part(const struct merge *merge, const struct store *store, str
            output_is(merge->output, lead->path);
 }
 
-/* Checks the files and notes what they hold; or, given the new file, copies them. */
+/* Checks the files and notes what they hold; or, given the new file, copies them. The output comes first, so that its
+ * results stay where a part has them too. */
 static bool each_file(const struct merge *merge, const struct store *to, struct error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < merge->files; i++) {
-        struct store *store = open_file(merge, i, error);
+        struct store *store = open_file(merge, (merge->parts.count + i) % merge->files, error);
         ok = store && (to ? carry_results(store, to, merge->output, error)
                           : check_part(merge, store, error) &&
                                 ledger_add_file(merge->done, store, merge->lead->origin.version, error));
@@ -83,7 +84,8 @@ static void name_shards(const enum state *states, size_t shards, enum state stat
     if (named > 0)
         error_append(note, "; shard%s %s%s of %zu %s %s", named > 1 ? "s" : "", list.message,
                      ranges > RANGES_NAMED ? ",..." : "", shards, named > 1 ? "are" : "is",
-                     state == ABSENT ? "not among the files" : "unfinished");
+                     state == ABSENT ? "not among the files"
+                                     : "unfinished, or left fits to a JOB.h5 that is not named");
 }
 
 static void name_models(const struct merge *merge, struct error *note) {

@@ -13,6 +13,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/version.h"
 
 struct states {
     char *folder;
@@ -34,7 +35,9 @@ void states_free(struct states *states) {
     free(states);
 }
 
+/* Another release does not find it. */
 static char *path_of(const struct states *states, const char *model, uint64_t key) {
+    key = XXH3_64bits_withSeed(version_of_program, strlen(version_of_program), key);
     return text_format("%s/%016llx.solve", states->folder,
                        (unsigned long long)XXH3_64bits_withSeed(model, strlen(model), key));
 }
@@ -61,19 +64,22 @@ void states_save(struct states *states, const char *model, uint64_t key, const d
     hold(states, path);
 }
 
-bool states_load(struct states *states, const char *model, uint64_t key, double *state, size_t count) {
-    char *path = path_of(states, model, key);
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
+double *states_load(struct states *states, const char *model, uint64_t key, size_t *count) {
+    char *path = path_of(states, model, key), *bytes = NULL;
+    size_t size = 0;
+    struct error unused;
+    if (!text_read_file(path, SIZE_MAX, &bytes, &size, &unused)) {
         free(path);
-        return false;
+        return NULL;
     }
-    uint64_t hash = 0;
-    const bool whole = fread(state, sizeof *state, count, file) == count && fread(&hash, sizeof hash, 1, file) == 1 &&
-                       hash == XXH3_64bits(state, count * sizeof *state);
-    fclose(file);
     hold(states, path);
-    return whole;
+    const uint64_t hash = size > sizeof hash ? XXH3_64bits(bytes, size -= sizeof hash) : 0;
+    if (hash && memcmp(&hash, bytes + size, sizeof hash) == 0) {
+        *count = size / sizeof(double);
+        return (double *)bytes;
+    }
+    free(bytes);
+    return NULL;
 }
 
 bool states_are_held(const struct states *states) { return states->count > 0; }

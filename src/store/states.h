@@ -15,8 +15,8 @@ void states_free(struct states *states);
 /** A failed write ends the run. */
 void states_save(struct states *states, const char *model, uint64_t key, const double *state, size_t count);
 
-/** False unless there is a whole state of this size. */
-bool states_load(struct states *states, const char *model, uint64_t key, double *state, size_t count);
+/** NULL unless there is a whole state. The caller frees it. */
+double *states_load(struct states *states, const char *model, uint64_t key, size_t *count);
 
 /** Whether any were saved or loaded since they were last dropped. */
 bool states_are_held(const struct states *states);

@@ -21,14 +21,14 @@ struct keeper {
     pthread_mutex_t lock; /* over the journal, and so over HDF5 */
     pthread_cond_t wake;
     struct journal *journal;
-    atomic_bool yielded;
+    atomic_bool has_results, has_state;
     bool finished;
 };
 
 /* Collective. */
 static bool close_journal(struct keeper *keeper) {
     journal_free(keeper->journal);
-    bool yielded = keeper->yielded;
+    bool yielded = keeper->has_results || keeper->has_state;
     MPI_Allreduce(MPI_IN_PLACE, &yielded, 1, MPI_C_BOOL, MPI_LOR, keeper->control);
     return yielded;
 }
@@ -87,7 +87,7 @@ bool keeper_finish(struct keeper *keeper) {
 void keeper_add(struct keeper *keeper, const struct outcome *outcome) {
     pthread_mutex_lock(&keeper->lock);
     journal_add(keeper->journal, outcome);
-    keeper->yielded = true;
+    keeper->has_results = true;
     pthread_mutex_unlock(&keeper->lock);
 }
 
@@ -97,4 +97,4 @@ void keeper_commit(struct keeper *keeper) {
     pthread_mutex_unlock(&keeper->lock);
 }
 
-void keeper_note_yield(struct keeper *keeper) { keeper->yielded = true; }
+void keeper_note_state(struct keeper *keeper, bool saved) { keeper->has_state = saved; }

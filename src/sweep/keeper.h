@@ -16,7 +16,7 @@ bool keeper_finish(struct keeper *keeper);
 void keeper_add(struct keeper *keeper, const struct outcome *outcome);
 void keeper_commit(struct keeper *keeper);
 
-/** For a state that was saved. */
-void keeper_note_yield(struct keeper *keeper);
+/** A state that was saved counts as progress, until it is dropped. */
+void keeper_note_state(struct keeper *keeper, bool saved);
 
 #endif

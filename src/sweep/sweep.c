@@ -33,6 +33,7 @@ static void drop_states(void *context) {
     if (states_are_held(worker->states))
         keeper_commit(worker->keeper);
     states_drop(worker->states);
+    keeper_note_state(worker->keeper, false);
 }
 
 static void hand_back(void *context, size_t fit, size_t trial, enum stage stage) {
@@ -52,7 +53,7 @@ static void see_headway(void *context, const struct headway *headway) {
 static void save_state(void *context, uint64_t key, const double *state, size_t count) {
     const struct worker *worker = context;
     states_save(worker->states, worker->model->name, key, state, count);
-    keeper_note_yield(worker->keeper);
+    keeper_note_state(worker->keeper, true);
 }
 
 static bool is_ending(void *context) {
@@ -60,9 +61,9 @@ static bool is_ending(void *context) {
     return stop_cause() != STOP_NONE;
 }
 
-static bool load_state(void *context, uint64_t key, double *state, size_t count) {
+static double *load_state(void *context, uint64_t key, size_t *count) {
     const struct worker *worker = context;
-    return states_load(worker->states, worker->model->name, key, state, count);
+    return states_load(worker->states, worker->model->name, key, count);
 }
 
 /* The caller frees it. */

@@ -1,9 +1,9 @@
-"""The saved state of an iterative solve: its weights, its count of iterations, and their hash."""
+"""The saved state of an iterative solve, which ends with its count of iterations and a hash."""
 
 import ctypes
 import struct
 
-MARK = 5000  # a count that no solve reaches shows whether the state was used
+MARK = 500  # a count that no solve reaches shows whether the state was used
 
 
 def mark_state(path):

@@ -109,6 +109,15 @@ def test_overlapping_parts_must_agree(tempered):
     )
 
 
+def test_old_parts_do_not_replace_the_output_s_closer_results(tempered):
+    job = sphere_job({"m": kernel("laplace", solver="iterative")}, n=600)
+    parts = run_shards(tempered, job, 2)
+    rough = merged(tempered, *parts)
+    close = tempered.sweep(job | {"tolerance": 1e-8})
+    assert close != rough
+    assert merged(tempered, *parts) == close
+
+
 def test_merge_overwrites_nothing_else(tempered):
     parts = run_shards(tempered, sphere_job(), 2)
     tempered.sweep(sphere_job(), "--set", "seed=2", out="other.h5")

@@ -117,13 +117,35 @@ def test_a_run_is_tried_again_after_a_rank_is_killed(slurm, tempered, submit, ma
 
 
 def test_an_array_is_merged(slurm, tempered, submit, many, report_of_many):
-    last_at_first = "margin() { echo $((${SLURM_RESTART_COUNT:-0} || SLURM_ARRAY_TASK_ID < 3 ? 0 : $1 - 3)); }"
-    submit("--array=1-3", "--time=10", "array.sbatch", tempered.write(many), site=last_at_first)
+    last_at_first = "margin() { echo $((${SLURM_RESTART_COUNT:-0} || SLURM_ARRAY_TASK_ID < 2 ? 0 : $1 - 3)); }"
+    submit("--array=0-2", "--time=10", "array.sbatch", tempered.write(many), site=last_at_first)
     wait_until(slurm.is_idle, PATIENCE)
     assert log(tempered).count("goes back into the queue") == 1, log(tempered)
     assert log(tempered).count("of 3 done") == 3
     tempered.call("merge", *(f"job.{index}-of-3.h5" for index in range(3)), "-o", "job.h5")
     assert_same_report(tempered.csv("report", "job.h5"), report_of_many)
+
+
+def test_part_of_an_array_needs_the_number_of_shards(slurm, tempered, submit):
+    job = tempered.write(sphere_job(trials=8))
+    finish(slurm, tempered, submit("--array=3", "array.sbatch", job), "FAILED")
+    assert "export TEMPERED_SHARDS" in log(tempered)
+    submit("--array=1,3", "array.sbatch", job, site="TEMPERED_SHARDS=4")
+    wait_until(slurm.is_idle, PATIENCE)
+    assert {path.name for path in tempered.folder.glob("*.h5")} == {"job.1-of-4.h5", "job.3-of-4.h5"}
+
+
+def test_a_kill_that_leaves_too_little_time_earns_one_more_allocation(slurm, tempered, submit):
+    """The launcher is killed in each allocation's first try."""
+    site = """
+        killed_once() { mkdir "try$SLURM_RESTART_COUNT" && return 137; srun --mpi=pmix "$@"; }
+        launcher=(killed_once)
+        margin() { echo $(($1 - 5)); }"""
+    job = tempered.write(sphere_job({"m": DENSE}, n=40000))
+    number = submit("--ntasks=2", "--time=1", "sweep.sbatch", job, "--memory=100G", site=site)
+    assert finish(slurm, tempered, number, "FAILED")["Restarts"] == "1"
+    assert log(tempered).count("no progress") == 2
+    assert not list(tempered.folder.glob("*.killed"))
 
 
 def test_a_cancelled_job_stays_cancelled(slurm, tempered, submit, many):

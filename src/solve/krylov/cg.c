@@ -231,8 +231,9 @@ static enum finding review(struct run *run) {
 }
 
 static bool has_stalled(const struct run *run) {
-    return run->steps == STEPS_MAX || (run->steps >= 2 * (size_t)STALL_STEPS &&
-                                       !(run->levels[run->steps] < run->levels[run->steps - STALL_STEPS] - M_LN2));
+    return run->cg->iterations >= STEPS_MAX ||
+           (run->steps >= 2 * (size_t)STALL_STEPS &&
+            !(run->levels[run->steps] < run->levels[run->steps - STALL_STEPS] - M_LN2));
 }
 
 /* Judged by the later half of the steps so far, as the first few often raise the residual. */
@@ -254,7 +255,7 @@ static void begin(struct run *run) {
     accept_residuals(run, !moved && (product == &equations->exact || cg->guessed == 0));
 }
 
-static enum record_status iterate(struct run *run, struct checkpoint *checkpoint) {
+static enum record_status iterate(struct run *run) {
     for (;;) {
         const enum finding finding = review(run);
         if (finding != FINDING_MORE)
@@ -265,7 +266,7 @@ static enum record_status iterate(struct run *run, struct checkpoint *checkpoint
             mend_drift(run);
         if (step(run)) {
             take_stock(run);
-            checkpoint_pass(checkpoint);
+            checkpoint_pass(run->equations->checkpoint, run->cg);
         } else if (run->equations->uses_quick) {
             give_up_quick(run);
             replace_residuals(run);
@@ -278,7 +279,7 @@ static enum record_status iterate(struct run *run, struct checkpoint *checkpoint
 enum record_status cg_solve(struct equations *equations, struct cg *cg) {
     const struct rows rows = equations->rows;
     const size_t width = cg->gauge.width, count = rows.count * width;
-    struct checkpoint checkpoint = checkpoint_resume(equations, cg);
+    checkpoint_resume(equations->checkpoint, cg);
     double *blocks = allocate(6 * count, sizeof *blocks);
     struct run run = {equations,
                       cg,
@@ -292,7 +293,7 @@ enum record_status cg_solve(struct equations *equations, struct cg *cg) {
                       blocks + 4 * count,
                       .newer = blocks + 5 * count};
     begin(&run);
-    const enum record_status status = iterate(&run, &checkpoint);
+    const enum record_status status = iterate(&run);
     cloud_free(run.audited);
     free(blocks);
     return status;

@@ -22,6 +22,7 @@ struct equations {
     double exact_store_bytes; /**< that `exact` gets once `quick` is given up */
     double patience;          /**< the iterations after which another solver would have been quicker */
     struct watcher watcher;
+    struct checkpoint *checkpoint;
 };
 
 struct cg {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/sums.h"
+#include "solve/krylov/checkpoint.h"
 
 /* A trace from random signs has so many standard errors within the tolerance. */
 #define STANDARD_ERRORS 4.0
@@ -12,6 +13,9 @@
 static enum record_status weigh(struct equations *equations, double noise_gain, double *labels, size_t width,
                                 double *squares, double *error) {
     const struct rows rows = equations->rows;
+    const struct piece pieces[] = {{squares, width * sizeof *squares}, {error, sizeof *error}};
+    if (checkpoint_recall(equations->checkpoint, pieces, COUNT_OF(pieces)))
+        return RECORD_OK;
     double scales[CG_WIDTH_MAX]; /* kernel values far from every point would underflow when squared */
     for (size_t c = 0; c < width; c++)
         scales[c] = largest_size(labels + c * rows.count, rows.count);
@@ -30,6 +34,8 @@ static enum record_status weigh(struct equations *equations, double noise_gain, 
         squares[c] = size * size * (double)rows.n;
         *error += shortfall * (2 * size + shortfall) * (double)rows.n;
     }
+    if (status == RECORD_OK)
+        checkpoint_note(equations->checkpoint, pieces, COUNT_OF(pieces));
     cg_clear(&cg);
     return status;
 }

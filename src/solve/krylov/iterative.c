@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/sums.h"
+#include "solve/krylov/checkpoint.h"
 #include "solve/krylov/forecast.h"
 #include "solve/krylov/integrate.h"
 #include "solve/krylov/neighbours.h"
@@ -83,6 +84,19 @@ static enum record_status solve_block(struct iterative *iterative, struct equati
     const struct system *system = iterative->system;
     const struct rows rows = equations->rows;
     const size_t m = system->test->count, stride = gram_padded(m);
+    const struct piece pieces[] = {
+        {&solution->iterations, sizeof(double)},
+        {weight_sizes + first, count * sizeof(double)},
+        {predictions + first * stride, count * stride * sizeof(double)},
+        {solution->columns + first, count * sizeof *solution->columns},
+        {iterative->guess, first == 0 ? rows.n * sizeof(double) : 0},
+    };
+    if (checkpoint_recall(equations->checkpoint, pieces, COUNT_OF(pieces))) {
+        for (size_t c = first; c < first + count; c++)
+            solution->columns[c].prediction = predictions + c * stride;
+        iterative->guessed = rows.n;
+        return RECORD_OK;
+    }
     double *labels = rows_new(rows, count, system->labels + first * system->train->count, system->train->count);
     struct cg cg = cg_start(equations, labels, count, first == 0 ? ROLE_SIGNAL : ROLE_NOISE);
     cg.guessed = first == 0 && iterative->has_signal ? iterative->guessed : 0;
@@ -95,10 +109,10 @@ static enum record_status solve_block(struct iterative *iterative, struct equati
         memcpy(predictions + first * stride, cg.predictions, count * stride * sizeof *predictions);
         gauge_describe(&cg.gauge, equations->ridge, weight_sizes + first, predictions + first * stride, m,
                        solution->columns + first);
-    }
-    if (status == RECORD_OK && first == 0) {
-        rows_gather(rows, 1, cg.weights, iterative->guess);
+        if (first == 0)
+            rows_gather(rows, 1, cg.weights, iterative->guess);
         iterative->guessed = rows.n;
+        checkpoint_note(equations->checkpoint, pieces, COUNT_OF(pieces));
     }
     cg_clear(&cg);
     free(labels);
@@ -126,6 +140,7 @@ static struct solution solve_fit(struct iterative *iterative, const struct fit *
                                   .exact_store_bytes = method.exact_store_bytes,
                                   .patience = fit->rival / method.solves / method.iteration_seconds,
                                   .watcher = iterative->receiver.watcher};
+    equations.checkpoint = checkpoint_new(&equations, width, system.exact);
     double *predictions = allocate_doubles(gram_padded(m) * width, "predictions"),
            *sizes = allocate(width, sizeof *sizes);
     struct solution solution = {fit,
@@ -140,6 +155,7 @@ static struct solution solve_fit(struct iterative *iterative, const struct fit *
     if (solution.status == RECORD_OK && system.exact)
         solution.status = integrate_noise(&equations, sqrt(mean_square(sizes + 1, width - 1)), &solution);
     solution.precision = equations.used_quick ? PRECISION_MIXED : PRECISION_DOUBLE;
+    checkpoint_free(equations.checkpoint, !wanted && solution.status == RECORD_OK);
     product_clear(&equations.quick);
     product_clear(&equations.exact);
     preconditioner_free(preconditioner);
