@@ -20,14 +20,19 @@ libtempered_a_SOURCES = \
     src/base/error.h src/base/formula.c src/base/formula.h src/base/gamma.h src/base/group.c src/base/group.h \
     src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c src/base/memory.h src/base/node.c \
     src/base/node.h src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c \
-    src/base/record.h src/base/sums.h src/base/text.c src/base/text.h src/base/version.c src/base/version.h \
+    src/base/record.h src/base/sums.h src/base/text.c src/base/text.h src/base/twins.c src/base/twins.h \
+    src/base/version.c src/base/version.h \
     src/spectrum/learning.c src/spectrum/learning.h src/spectrum/recipe.c src/spectrum/recipe.h \
     src/spectrum/sequence.c src/spectrum/sequence.h src/spectrum/spectrum.c src/spectrum/spectrum.h \
     src/spectrum/stand_in.c src/spectrum/stand_in.h \
-    src/data/columns.c src/data/columns.h src/data/csv_layout.c src/data/csv_layout.h src/data/csv_rows.c \
-    src/data/csv_rows.h src/data/data.c src/data/data.h src/data/features.c src/data/levels_file.c \
-    src/data/levels_file.h src/data/sheet.c src/data/sheet.h src/data/sheet_csv.c src/data/sheet_hdf5.c \
-    src/data/synthetic.c src/data/table.c \
+    src/data/classes.c src/data/classes.h src/data/columns.c src/data/columns.h src/data/components.c \
+    src/data/components.h src/data/csv_layout.c src/data/csv_layout.h src/data/csv_rows.c src/data/csv_rows.h \
+    src/data/data.c src/data/data.h src/data/features.c src/data/levels_file.c src/data/levels_file.h src/data/noise.c \
+    src/data/noise.h src/data/pool.c src/data/pool.h src/data/rotation.c src/data/sheet.c src/data/sheet.h \
+    src/data/sheet_csv.c src/data/sheet_hdf5.c src/data/synthetic.c src/data/table.c src/data/table_classes.c \
+    src/data/table_classes.h \
+    src/data/images/cifar10.c src/data/images/images.c src/data/images/images.h src/data/images/mnist.c \
+    src/data/images/svhn.c \
     src/kernels/cloud.c src/kernels/cloud.h src/kernels/gram.c src/kernels/gram.h src/kernels/hardware.h \
     src/kernels/kernel.h src/kernels/lanes.h src/kernels/list.h src/kernels/network.h src/kernels/real.h \
     src/kernels/select.c src/kernels/series.c src/kernels/series.h src/kernels/series_network.c src/kernels/variant.h \
@@ -51,9 +56,13 @@ libtempered_a_SOURCES = \
     src/solve/extended/extended.c src/solve/extended/map.c src/solve/extended/map.h src/solve/extended/polynomials.c \
     src/solve/extended/polynomials.h src/solve/extended/primal.c src/solve/extended/rank.c src/solve/extended/rank.h \
     src/solve/extended/sides.h src/solve/extended/slabs.c src/solve/extended/slabs.h \
-    src/models/inits.c src/models/inits.h src/models/kernel_regression.c src/models/method.c src/models/method.h \
-    src/models/model.c src/models/model.h src/models/polynomial_regression.c src/models/random_features.c \
-    src/models/regression.c src/models/regression.h src/models/score.c src/models/score.h \
+    src/solve/local/nearest.c src/solve/local/nearest.h src/solve/local/sieve.c src/solve/local/sieve.h \
+    src/solve/local/smoother.c src/solve/local/smoother.h src/solve/local/tree.c src/solve/local/tree.h \
+    src/models/inits.c src/models/inits.h src/models/kernel_regression.c src/models/knn.c src/models/labels.c \
+    src/models/labels.h src/models/local.c src/models/local.h src/models/method.c src/models/method.h \
+    src/models/mistakes.c src/models/mistakes.h src/models/model.c src/models/model.h src/models/nadaraya_watson.c \
+    src/models/polynomial_regression.c src/models/random_features.c src/models/regression.c src/models/regression.h \
+    src/models/score.c src/models/score.h \
     src/theory/basis.c src/theory/basis.h src/theory/gegenbauer.c src/theory/gegenbauer.h src/theory/harmonics.c \
     src/theory/harmonics.h src/theory/meridian.c src/theory/meridian.h src/theory/profile.c src/theory/profile.h \
     src/theory/regime.c src/theory/regime.h src/theory/sampled.c src/theory/sampled.h src/theory/sphere.c \
@@ -71,8 +80,8 @@ libtempered_a_SOURCES = \
     src/sweep/schedule.h src/sweep/stop.c src/sweep/stop.h src/sweep/sweep.c src/sweep/sweep.h \
     analysis/axes.c analysis/axes.h analysis/cells.c analysis/cells.h analysis/curve.c analysis/curve.h \
     analysis/curve_file.c analysis/curve_file.h analysis/curves.c analysis/curves.h analysis/decompose.c \
-    analysis/decompose.h analysis/ending.c analysis/ending.h analysis/rules.c analysis/rules.h analysis/verdict.c \
-    analysis/verdict.h \
+    analysis/decompose.h analysis/ending.c analysis/ending.h analysis/errors.c analysis/errors.h analysis/rules.c \
+    analysis/rules.h analysis/verdict.c analysis/verdict.h \
     analysis/plot/draw.h analysis/plot/facets.c analysis/plot/facets.h analysis/plot/figure.c analysis/plot/figure.h \
     analysis/plot/gnuplot.c analysis/plot/gnuplot.h analysis/plot/kinds.c analysis/plot/kinds.h analysis/plot/lines.c \
     analysis/plot/map.c analysis/plot/page.c analysis/plot/page.h analysis/plot/range.c analysis/plot/range.h \
@@ -87,7 +96,7 @@ vector_sources = $(kernel_sources) \
 block_sources = src/kernels/wide/blocks.c src/kernels/wide/points.c
 wide_sources = $(kernel_sources) $(block_sources) src/kernels/wide/triangle.c
 single_sources = $(vector_sources) src/kernels/formula_table.c
-double_sources = $(vector_sources) $(block_sources) src/kernels/formula.c src/kernels/wide/blas.c
+double_sources = $(vector_sources) $(block_sources) src/kernels/formula.c src/kernels/weights.c src/kernels/wide/blas.c
 pair_sources = $(wide_sources) src/kernels/wide/pair_functions.c src/kernels/wide/pair_product.c
 multi_sources = $(wide_sources) src/kernels/wide/multi_decay.c src/kernels/wide/multi_product.c
 vector_cflags = $(AM_CFLAGS) -ffp-contract=fast

@@ -23,7 +23,9 @@ AS_IF([test -z "$SCALAPACK_LIBS"],
 hdf5_module=hdf5
 PKG_CHECK_EXISTS([hdf5-openmpi], [hdf5_module=hdf5-openmpi])
 PKG_CHECK_MODULES([HDF5], [$hdf5_module], [], [HDF5_LIBS=${HDF5_LIBS:--lhdf5}])
-PKG_CHECK_MODULES([SUPPORT], [yaml-0.1 muparser sleef libxxhash mpfr gmp hwloc >= 2.2])
+PKG_CHECK_MODULES([SUPPORT], [yaml-0.1 muparser sleef libxxhash mpfr gmp zlib hwloc >= 2.2])
+# For SVHN. Not through pkg-config, which may add a serial HDF5.
+AC_CHECK_HEADER([matio.h], [AC_SEARCH_LIBS([Mat_Open], [matio], [AC_DEFINE([HAVE_MATIO], [1], [matio is linked.])])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -45,7 +47,9 @@ AC_CHECK_FUNCS([pdpotrf_ Csys2blacs_handle dpstrf_ dgemm_], [],
 CPPFLAGS=$own_CPPFLAGS LIBS=$own_LIBS
 
 AC_ARG_VAR([MPIRUN], [the launcher that a bare `tempered run' starts])
-AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [mpirun])
+# It must be that of the library, whichever others are on the path.
+AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [], [$($PKG_CONFIG --variable=prefix ompi-c || echo /nonexistent)/bin])
+AS_IF([test -z "$MPIRUN"], [MPIRUN=mpirun])
 AC_DEFINE_UNQUOTED([MPIRUN], ["$MPIRUN"], [Open MPI's launcher.])
 
 AC_ARG_VAR([PYTHON], [for the tests: Python with pytest, pytest-xdist, h5py, xarray, h5netcdf, PyYAML, mpmath, gmpy2 and scikit-learn])

@@ -18,5 +18,6 @@ struct axes axes_of(const struct job *job) {
 }
 
 bool axes_find(const struct model *model, const char *name, size_t *axis) {
-    return model_find_axis(model, name, axis) && (*axis != AXIS_D || model->axes[AXIS_D].values[0].number > 0);
+    return model_find_axis(model, name, axis) && model_has_axis(model, *axis) &&
+           (*axis != AXIS_D || model->axes[AXIS_D].values[0].number > 0);
 }

@@ -14,7 +14,7 @@ struct axes {
 
 struct axes axes_of(const struct job *job);
 
-/** Whether the model has a value on the axis. Spectrum data has no d. */
+/** Whether the model has a value on the axis. Spectrum data has no d, and a local method no ridge. */
 bool axes_find(const struct model *model, const char *name, size_t *axis);
 
 #endif

@@ -9,14 +9,10 @@
 /* Records that are read at a time, unless one cell has more. */
 enum { BLOCK = 1 << 14 };
 
-static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
-double bayes_risk(const struct cell *cell) {
-    const double sigma = model_value(cell->model, AXIS_NOISE, &cell->position);
-    return sigma * sigma;
-}
-
-static struct cell cell_of(const struct model *model, size_t index, const struct record *records, size_t trials) {
+static struct cell cell_of(const struct study *study, const struct model *model, size_t index,
+                           const struct record *records) {
     struct cell cell = {.model = model,
                         .position = model_position(model, index),
                         .records = records,
@@ -24,18 +20,19 @@ static struct cell cell_of(const struct model *model, size_t index, const struct
                         .figures = absent,
                         .best_ridge = NAN,
                         .overfitting_cost = NAN};
+    cell.bayes_risk = noise_variance(study->data.summary.classes, model_value(model, AXIS_NOISE, &cell.position));
     uint8_t precision = PRECISION_NONE;
-    for (const struct record *record = records; record < records + trials; record++) {
+    for (const struct record *record = records; record < records + study->trials; record++) {
         cell.trials += record->status != RECORD_MISSING;
         cell.min_norm = cell.min_norm || record->status == RECORD_MIN_NORM;
         if (record->status != RECORD_MISSING && record->precision >= precision) {
             precision = record->precision;
             cell.solver = record->solver;
         }
-        if (!cell_failed(&cell) && !record_has_figures(record)) {
-            cell.status = record->status;
-            cell.reason = record->reason;
-        }
+        if (cell_failed(&cell))
+            continue;
+        cell.status = record_has_figures(record) ? cell.status : record->status;
+        cell.reason = cell_failed(&cell) || record->reason ? record->reason : cell.reason;
     }
     return cell;
 }
@@ -61,7 +58,8 @@ static bool read_cell(struct reader *reader, size_t index, struct cell *cell, st
         if (!store_read(reader->store, reader->model, index * trials, reader->count * trials, reader->records, error))
             return false;
     }
-    *cell = cell_of(reader->model, index, reader->records + (index - reader->first) * trials, trials);
+    *cell =
+        cell_of(&reader->store->job->study, reader->model, index, reader->records + (index - reader->first) * trials);
     return true;
 }
 
@@ -102,7 +100,7 @@ static bool compare_ridges(struct reader *scout, struct contest *contests, size_
     if (!contest->called_off) {
         cell->best_ridge = contest->best_ridge;
         cell->overfitting_cost =
-            (contest->ridgeless_excess + bayes_risk(cell)) / (contest->best_excess + bayes_risk(cell));
+            (contest->ridgeless_excess + cell->bayes_risk) / (contest->best_excess + cell->bayes_risk);
     }
     return true;
 }

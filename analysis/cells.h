@@ -8,17 +8,18 @@
 struct figures {
     double risk, excess, excess_se, excess_median;
     double bias2, variance, variance_data, variance_noise, variance_init;
-    double train_mse;
+    double train_mse, error;
 };
 
 struct cell {
     const struct model *model;
     struct position position;
+    double bayes_risk;            /**< that no method can beat */
     const struct record *records; /**< one for each of the job's trials */
     size_t trials;                /**< that are not missing */
     /** The first failure if there is one; otherwise RECORD_MISSING until every trial is there. */
     enum record_status status;
-    enum reason reason;      /**< of that failure */
+    enum reason reason;      /**< of that failure, or of an absent `error` */
     bool min_norm;           /**< some trial's system was singular */
     bool unstable;           /**< a few trials carry the mean */
     bool points_differ;      /**< from the records, so that there is no split into bias and variance */
@@ -37,9 +38,6 @@ static inline bool cell_failed(const struct cell *cell) {
  */
 bool each_cell(const struct store *store, const struct model *model, bool decompose,
                void (*visit)(void *, const struct cell *), void *context, struct error *error);
-
-/** The risk that no method can beat. */
-double bayes_risk(const struct cell *cell);
 
 struct tally {
     size_t cells, done, remaining, failed;

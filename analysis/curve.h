@@ -11,16 +11,22 @@
 /** Arrays of values have a row of trials for each n, and NaN for what is absent. */
 struct curve {
     size_t points, trials;
-    double *n;           /**< ascending */
-    double noise;        /**< NaN if it is not known */
-    double *noisy;       /**< the excess that the noise adds; where the excess is not split, all of it */
-    double *clean;       /**< the rest of the excess, or NULL */
-    double *train_mse;   /**< or NULL */
-    bool *failed;        /**< for each n */
-    size_t test_points;  /**< 0 for another program's curve, whose training error may be mere rounding */
-    bool unfinished;     /**< more trials are to come */
-    bool clean_left_out; /**< the labels have noise of their own, so only `noisy` is judged */
+    double *n;                /**< ascending */
+    double noise;             /**< NaN if it is not known */
+    double *noisy;            /**< the excess that the noise adds; where the excess is not split, all of it */
+    double *clean;            /**< the rest of the excess, or NULL */
+    double *train_mse;        /**< or NULL */
+    bool *failed;             /**< for each n */
+    size_t test_points;       /**< 0 for another program's curve, whose training error may be mere rounding */
+    bool unfinished;          /**< more trials are to come */
+    bool clean_left_out;      /**< the labels have noise of their own, so only `noisy` is judged */
+    double flip_rate, chance; /**< in classification; the second is the error of a guess */
+    bool exact;               /**< and then there are no errors */
 };
+
+/** In classification `noisy` is the error that the flips add, `clean` is the rest, and `noise` is a label's deviation.
+ */
+static inline bool curve_is_of_errors(const struct curve *curve) { return curve->chance > 0; }
 
 /** Gives a curve its arrays of values, all absent. */
 void curve_allocate(struct curve *curve, bool clean, bool train_mse);

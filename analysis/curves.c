@@ -1,5 +1,6 @@
 #include "analysis/curves.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -11,19 +12,26 @@ enum { BLOCK = 1 << 18 };
 static void visit_curve(const struct study *study, const struct model *model, const struct position *position,
                         const struct record *records, size_t stride, curve_visitor *visit, void *context) {
     const struct setting *ns = &model->axes[AXIS_N];
+    const size_t classes = study->data.summary.classes;
+    const double level = model_value(model, AXIS_NOISE, position);
     struct curve curve = {ns->count,
                           study->trials,
                           allocate(ns->count, sizeof(double)),
-                          model_value(model, AXIS_NOISE, position),
+                          classes ? sqrt(noise_variance(classes, level)) : level,
                           .test_points = study->data.summary.test_points,
-                          .clean_left_out = study->data.source->support == SUPPORT_FILES};
-    curve_allocate(&curve, !curve.clean_left_out, true);
+                          .clean_left_out = study->data.source->support == SUPPORT_FILES,
+                          .flip_rate = level,
+                          .chance = classes ? noise_chance(classes) : 0,
+                          .exact = study->noise_draws == NOISE_EXACT};
+    curve_allocate(&curve, classes || !curve.clean_left_out, true);
     for (size_t k = 0; k < curve.points; k++) {
         curve.n[k] = ns->values[k].number;
         for (size_t t = 0; t < curve.trials; t++) {
             const struct record *record = &records[k * stride + t];
             curve.unfinished = curve.unfinished || record->status == RECORD_MISSING;
-            if (record->status != RECORD_MISSING)
+            if (record->status != RECORD_MISSING && classes)
+                curve_set(&curve, k, t, record->error - record->error_clean, record->error_clean, record->train_mse);
+            else if (record->status != RECORD_MISSING)
                 curve_set(&curve, k, t,
                           model->init_draws > 1 ? record->excess - record->excess_clean : record->variance_noise,
                           record->excess_clean, record->train_mse);

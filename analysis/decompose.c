@@ -1,6 +1,8 @@
 /* In trial t at test point j, with r the mean residual and g the noise gain, the loss is e = r^2 + s + sigma^2 g,
  * where s is the spread among a method's own random draws. What the sample variance of r over trials leaves of r^2 is
- * unbiased for bias2. That variance is variance_data, and the draws' variance over their number. */
+ * unbiased for bias2. That variance is variance_data, and the draws' variance over their number. With several outputs,
+ * squares are summed over them. In classification sigma^2 is the Bayes risk, and each flip rate has its own r, s and g.
+ */
 #include "analysis/decompose.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -40,72 +42,83 @@ struct moments {
 struct decomposer {
     const struct store *store;
     const struct model *model;
-    size_t m, room;          /* test points, and rows */
-    size_t first, count;     /* the rows at hand */
-    float *values;           /* `room` rows of each kind */
-    double *mean;            /* of r, at each test point */
+    size_t m, outputs;
+    size_t sheets, room; /* of a row, and that can be at hand */
+    size_t first, count; /* the sheets at hand */
+    float *values[POINT_KINDS];
+    double *mean;            /* of r, for each output and test point */
+    double *losses;          /* one trial's r^2 + s */
     double *squares, *gains; /* the sums of r^2 + s and g, at each test point */
     size_t kept_count;
     struct moments *kept;
 };
 
+/* A row's other sheets are wanted much later, so then none is read ahead. */
 struct decomposer *decomposer_new(const struct store *store, const struct model *model) {
-    const size_t m = store->job->study.data.summary.test_points, room = BLOCK / m + 1;
-    const size_t kept = model->axes[AXIS_NOISE].count > 1 ? smaller(model_stride(model, AXIS_NOISE), KEPT_MAX) : 1;
+    const struct study *study = &store->job->study;
+    const size_t m = study->data.summary.test_points, outputs = labels_outputs(study->data.summary.classes),
+                 sheets = study_sheets(study, model), room = sheets > 1 ? 1 : BLOCK / (m * outputs) + 1;
+    const size_t kept = model->axes[AXIS_NOISE].count > sheets ? smaller(model_stride(model, AXIS_NOISE), KEPT_MAX) : 1;
     struct decomposer *decomposer = allocate(1, sizeof *decomposer);
-    double *sums = allocate(3 * m, sizeof *sums);
-    *decomposer = (struct decomposer){store,
-                                      model,
-                                      m,
-                                      room,
-                                      .values = allocate(POINT_KINDS * room * m, sizeof(float)),
-                                      sums,
-                                      sums + m,
-                                      sums + 2 * m,
-                                      kept,
-                                      allocate(kept, sizeof(struct moments))};
+    double *sums = allocate((outputs + 3) * m, sizeof *sums), *rest = sums + outputs * m;
+    *decomposer = (struct decomposer){
+        store,        model, m,        outputs,      sheets, room,
+        .mean = sums, rest,  rest + m, rest + 2 * m, kept,   allocate(kept, sizeof(struct moments))};
+    for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
+        decomposer->values[kind] = allocate(room * store_sheet_length(store->job, kind), sizeof(float));
     return decomposer;
 }
 
 void decomposer_free(struct decomposer *decomposer) {
     free(decomposer->kept);
     free(decomposer->mean);
-    free(decomposer->values);
+    for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
+        free(decomposer->values[kind]);
     free(decomposer);
 }
 
 void decomposer_refresh(struct decomposer *decomposer) { decomposer->count = 0; }
 
-static float *row_at(const struct decomposer *decomposer, enum point_kind kind, size_t row) {
-    return decomposer->values + (kind * decomposer->room + row - decomposer->first) * decomposer->m;
+static float *sheet_at(const struct decomposer *decomposer, enum point_kind kind, size_t sheet) {
+    return decomposer->values[kind] + (sheet - decomposer->first) * store_sheet_length(decomposer->store->job, kind);
 }
 
 /* Reads ahead. Values that the file does not have stay 0. */
-static bool fetch(struct decomposer *decomposer, size_t row, struct error *error) {
+static bool fetch(struct decomposer *decomposer, size_t sheet, struct error *error) {
     const struct store *store = decomposer->store;
-    if (row - decomposer->first < decomposer->count)
+    if (sheet - decomposer->first < decomposer->count)
         return true;
-    decomposer->first = row;
-    decomposer->count = smaller(decomposer->room, model_fits(decomposer->model) * store->job->study.trials - row);
+    decomposer->first = sheet;
+    decomposer->count = smaller(decomposer->room,
+                                model_fits(decomposer->model) * store->job->study.trials * decomposer->sheets - sheet);
     bool ok = true;
     for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++)
         ok = !store_has_points(store, decomposer->model, kind) ||
-             store_read_points(store, decomposer->model, kind, row, decomposer->count, row_at(decomposer, kind, row),
+             store_read_points(store, decomposer->model, kind, sheet, decomposer->count, decomposer->values[kind],
                                error);
     return ok;
 }
 
-static void add_trial(const struct decomposer *decomposer, size_t row, struct moments *moments) {
-    const float *residuals = row_at(decomposer, POINTS_MEAN_RESIDUAL, row),
-                *gains = row_at(decomposer, POINTS_NOISE_GAIN, row),
-                *spreads = row_at(decomposer, POINTS_INIT_SPREAD, row);
+static void add_trial(const struct decomposer *decomposer, size_t sheet, struct moments *moments) {
+    const float *residuals = sheet_at(decomposer, POINTS_MEAN_RESIDUAL, sheet),
+                *gains = sheet_at(decomposer, POINTS_NOISE_GAIN, sheet),
+                *spreads = sheet_at(decomposer, POINTS_INIT_SPREAD, sheet);
     const double weight = 1 / (double)++moments->trials;
-    double scatter = 0, spread = 0, rr = 0, rg = 0, gg = 0;
-#pragma omp simd reduction(+ : scatter, spread, rr, rg, gg)
+    double scatter = 0, spread = 0, rr = 0, rg = 0, gg = 0, *losses = decomposer->losses;
+    for (size_t first = 0; first < decomposer->outputs * moments->m; first += moments->m) {
+        double *means = decomposer->mean + first;
+#pragma omp simd reduction(+ : scatter)
+        for (size_t j = 0; j < moments->m; j++) {
+            const double r = residuals[first + j], step = r - means[j];
+            means[j] += weight * step;
+            scatter += step * (r - means[j]);
+            losses[j] += r * r;
+        }
+    }
+#pragma omp simd reduction(+ : spread, rr, rg, gg)
     for (size_t j = 0; j < moments->m; j++) {
-        const double r = residuals[j], g = gains[j], square = r * r + spreads[j], step = r - decomposer->mean[j];
-        decomposer->mean[j] += weight * step;
-        scatter += step * (r - decomposer->mean[j]);
+        const double g = gains[j], square = losses[j] + spreads[j];
+        losses[j] = 0;
         decomposer->squares[j] += square;
         decomposer->gains[j] += g;
         spread += spreads[j];
@@ -134,19 +147,20 @@ static void compare_points(const struct decomposer *decomposer, struct moments *
 static const struct moments *moments_of(struct decomposer *decomposer, const struct cell *cell, struct error *error) {
     const size_t trials = decomposer->store->job->study.trials;
     const size_t fit = model_fit_of(cell->model, model_cell(cell->model, &cell->position));
-    uint64_t key = XXH3_64bits(&fit, sizeof fit);
+    const size_t sheets = decomposer->sheets, level = sheets > 1 ? cell->position.at[AXIS_NOISE] : 0;
+    uint64_t key = XXH3_64bits_withSeed(&fit, sizeof fit, level);
     for (size_t t = 0; cell->trials < trials && t < trials; t++)
         key = record_has_figures(&cell->records[t]) ? key : XXH3_64bits_withSeed(&t, sizeof t, key);
     struct moments *moments = &decomposer->kept[fit % decomposer->kept_count];
     if (moments->trials > 0 && moments->key == key)
         return moments;
     *moments = (struct moments){key, .m = decomposer->m};
-    memset(decomposer->mean, 0, 3 * decomposer->m * sizeof(double));
+    memset(decomposer->mean, 0, (decomposer->outputs + 3) * decomposer->m * sizeof(double));
     for (size_t t = 0; t < trials; t++)
         if (record_has_figures(&cell->records[t])) {
-            if (!fetch(decomposer, fit * trials + t, error))
+            if (!fetch(decomposer, (fit * trials + t) * sheets + level, error))
                 return NULL;
-            add_trial(decomposer, fit * trials + t, moments);
+            add_trial(decomposer, (fit * trials + t) * sheets + level, moments);
         }
     compare_points(decomposer, moments);
     return moments;
@@ -189,7 +203,7 @@ static void split_variance(struct cell *cell, const struct moments *moments, dou
 }
 
 struct means {
-    double excess, clean, noise, init, train;
+    double excess, clean, noise, init, train, error;
 };
 
 static struct means means_of(const struct cell *cell, size_t job_trials) {
@@ -201,6 +215,7 @@ static struct means means_of(const struct cell *cell, size_t job_trials) {
             means.clean += record->excess_clean / trials;
             means.noise += record->variance_noise / trials;
             means.init += cell->model->init_draws ? record->variance_init / trials : 0;
+            means.error += record->error / trials;
             means.train += record->train_mse / trials;
         }
     means.excess = cell->model->init_draws > 1 ? means.excess : means.clean + means.noise;
@@ -210,7 +225,7 @@ static struct means means_of(const struct cell *cell, size_t job_trials) {
 double decompose_excess(const struct cell *cell, size_t job_trials) { return means_of(cell, job_trials).excess; }
 
 static void set_figures(struct cell *cell, const struct moments *moments, size_t job_trials) {
-    const double variance = bayes_risk(cell);
+    const double variance = cell->bayes_risk;
     const size_t draws = cell->model->init_draws;
     double *excesses = allocate_doubles(cell->trials, "the trials' risks");
     size_t count = 0;
@@ -224,6 +239,7 @@ static void set_figures(struct cell *cell, const struct moments *moments, size_t
     figures->excess = means.excess;
     figures->risk = figures->excess + variance;
     figures->train_mse = means.train;
+    figures->error = means.error;
     figures->excess_median = gsl_stats_median(excesses, 1, count);
     /* A few trials are often skewed by chance. */
     cell->unstable =

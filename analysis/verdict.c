@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/errors.h"
 #include "analysis/rules.h"
 #include "base/error.h"
 
@@ -19,6 +20,11 @@
  * USUAL_TEST_POINTS. */
 #define TEST_DOUBT 4.0
 #define USUAL_TEST_POINTS 2000.0
+
+/* A classifier is at chance with less headroom than this. Flips no longer harm it once the error that they add is below
+ * the second share of their rate. */
+#define AT_CHANCE 0.1
+#define HARMLESS 0.02
 
 PRINTF_LIKE(2) static void say(struct verdict *verdict, const char *format, ...) {
     const size_t used = strlen(verdict->reason);
@@ -40,7 +46,9 @@ static struct verdict undecided(void) { return (struct verdict){REGIME_INCONCLUS
 static void say_why_not(const struct curve *curve, const struct ending *ending, struct verdict *verdict) {
     if (ending->status == ENDING_NOT_POSITIVE)
         say(verdict,
-            "the excess is 0 or less at some n; the taxonomy needs noise, and more trials or digits would help");
+            curve_is_of_errors(curve)
+                ? "the flips add 0 or less at some n; more trials and test points would help"
+                : "the excess is 0 or less at some n; the taxonomy needs noise, and more trials or digits would help");
     else if (ending->points == 0)
         say(verdict, "no n has a result");
     else if (ending->status == ENDING_GAPPED)
@@ -135,21 +143,75 @@ static void add_clean_part(const struct curve *curve, const struct evidence *noi
     }
 }
 
-struct verdict verdict_of(const struct curve *curve) {
-    static const char *const quantities[2][2] = {{"excess", "excess_median"},
-                                                 {"excess_from_noise", "excess_from_noise_median"}};
+static bool nears_chance(const struct errors *errors) {
+    const struct estimate *m = errors->headroom.measures;
+    if (errors->best.low > 2 * AT_CHANCE && errors->last.value < AT_CHANCE && errors->last.high < errors->best.low / 2)
+        return true;
+    return errors->headroom.status == ENDING_MEASURED && errors->last.high < errors->best.low / 2 &&
+           m[SLOPE_TIP].high < 0 &&
+           rules_apply(&(struct evidence){errors->headroom, .noise_variance = NAN}).regime == REGIME_BENIGN;
+}
+
+/* The error that the flips add is bounded, so a rise is no catastrophe; and it is small at chance too. */
+static struct verdict judge_errors(const struct curve *curve, const struct evidence *noisy) {
+    const struct errors errors = errors_of(curve);
     struct verdict verdict = undecided();
-    if (curve->noise == 0) {
-        verdict.quantity = quantities[curve->clean_left_out][0];
-        say(&verdict, "the taxonomy needs noise; add a noise level above 0");
+    if (noisy->ending.status != ENDING_MEASURED && errors.headroom.status == ENDING_SHORT) {
+        say_why_not(curve, &errors.headroom, &verdict);
+    } else if (nears_chance(&errors)) {
+        verdict.regime = REGIME_CATASTROPHIC;
+        say(&verdict, "the error rises from %.2g to %.2g, towards chance at %.2g",
+            curve->chance * (1 - errors.best.value), curve->chance * (1 - errors.last.value), curve->chance);
+    } else if (errors.last.value < AT_CHANCE) {
+        say(&verdict, "the error is still near chance; larger n would help");
+    } else if (errors.added.high < HARMLESS * curve->flip_rate && errors.last.high >= errors.before_last.low &&
+               errors.added.value <= fmax(errors.most_added.value / 4, 0)) {
+        verdict = (struct verdict){REGIME_BENIGN, .limit = {0, 0, fmax(0, errors.added.high)}};
+        say(&verdict, "the flips add less than %.2g at the last two n", verdict.limit.high);
+    } else {
+        verdict = judge(curve, noisy, "");
+        const bool sinks =
+            errors.headroom.status == ENDING_MEASURED && errors.headroom.measures[SLOPE_LATE].high < -0.02;
+        if (verdict.regime == REGIME_CATASTROPHIC || (verdict.regime != REGIME_INCONCLUSIVE && sinks)) {
+            verdict = undecided();
+            say(&verdict, "the error rises, but is still far from chance; larger n would help");
+        }
+        verdict.limit.high = verdict.limit.high > curve->chance ? curve->chance : verdict.limit.high;
+    }
+    return verdict;
+}
+
+static struct verdict judge_excess(const struct curve *curve, const struct evidence *noisy) {
+    const bool split = curve->clean && !is_negligible(curve);
+    struct verdict verdict = judge(curve, noisy, split ? "the noise's part " : "");
+    if (split && (verdict.regime == REGIME_BENIGN || verdict.regime == REGIME_TEMPERED))
+        add_clean_part(curve, noisy, &verdict);
+    return verdict;
+}
+
+/* NULL if the curve can be judged. */
+static const char *objection_to(const struct curve *curve) {
+    if (curve_is_of_errors(curve) && curve->flip_rate >= curve->chance - 1e-12)
+        return "at this flip rate the labels no longer point to their classes";
+    if (curve->noise == 0)
+        return "the taxonomy needs noise; add a noise level above 0";
+    return curve_is_of_errors(curve) && curve->exact ? "the error needs a number of noise_draws, not exact" : NULL;
+}
+
+struct verdict verdict_of(const struct curve *curve) {
+    static const char *const quantities[][2] = {{"excess", "excess_median"},
+                                                {"excess_from_noise", "excess_from_noise_median"},
+                                                {"error_from_noise", "error_from_noise_median"}};
+    const char *const *quantity = quantities[curve_is_of_errors(curve) ? 2 : curve->clean_left_out];
+    struct verdict verdict = undecided();
+    if (objection_to(curve)) {
+        verdict.quantity = quantity[0];
+        say(&verdict, "%s", objection_to(curve));
         return verdict;
     }
-    const bool split = curve->clean && !is_negligible(curve);
     const struct evidence noisy = {ending_of(curve, curve->noisy), training_of(curve),
                                    curve->clean || curve->clean_left_out, curve->noise * curve->noise};
-    verdict = judge(curve, &noisy, split ? "the noise's part " : "");
-    if (split && (verdict.regime == REGIME_BENIGN || verdict.regime == REGIME_TEMPERED))
-        add_clean_part(curve, &noisy, &verdict);
+    verdict = (curve_is_of_errors(curve) ? judge_errors : judge_excess)(curve, &noisy);
     size_t failed = 0;
     for (size_t k = 0; k < curve->points; k++)
         failed += curve->failed[k];
@@ -157,6 +219,6 @@ struct verdict verdict_of(const struct curve *curve) {
         say(&verdict, "; %zu unresolved n left out", failed);
     if (curve->unfinished)
         say(&verdict, "; the run is not finished");
-    verdict.quantity = quantities[curve->clean_left_out][noisy.ending.median];
+    verdict.quantity = quantity[noisy.ending.median];
     return verdict;
 }

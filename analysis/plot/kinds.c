@@ -6,6 +6,7 @@
 
 #include "analysis/verdict.h"
 #include "base/memory.h"
+#include "base/sums.h"
 
 /* A spectrum is drawn up to this multiple of the largest n, and over at most so many decades. */
 #define SPECTRUM_REACH 100.0
@@ -22,9 +23,11 @@ static void take_excess(void *context, const struct cell *cell) {
         return;
     double *values = allocate_doubles(filler->trials, "a cell's trials");
     size_t count = 0;
+    const bool error = figure_shows_error(filler->figure);
     for (size_t t = 0; !cell_failed(cell) && t < filler->trials; t++)
         if (record_has_figures(&cell->records[t]))
-            values[count++] = cell->records[t].excess;
+            values[count++] = error ? cell->records[t].error : cell->records[t].excess;
+    count = isnan(sum_values(values, count)) ? 0 : count;
     gsl_sort(values, 1, count);
     double quartiles[3];
     for (size_t i = 0; i < 3; i++)
@@ -33,7 +36,7 @@ static void take_excess(void *context, const struct cell *cell) {
     const double x = model_value(cell->model, filler->figure->kind->x - FACET_AXES, &cell->position);
     series_add(figure_series(filler->figure, &key, 0),
                (struct point){x, quartiles[1], quartiles[0], quartiles[2],
-                              .theory = theory_excess(filler->theory, &cell->position)});
+                              .theory = error ? NAN : theory_excess(filler->theory, &cell->position)});
 }
 
 static void take_parts(void *context, const struct cell *cell) {
@@ -42,7 +45,7 @@ static void take_parts(void *context, const struct cell *cell) {
     if (!key_of(filler, &cell->position, NO_FACET, &key))
         return;
     const struct learning theory = theory_learning(filler->theory, &cell->position);
-    const double noise = model_value(cell->model, AXIS_NOISE, &cell->position),
+    const double noise = theory_deviation(filler->theory, &cell->position),
                  n = model_value(cell->model, AXIS_N, &cell->position);
     const double bias2 = theory_bias2(filler->theory, &cell->position);
     const struct {
@@ -73,7 +76,7 @@ static void take_verdict(void *context, const struct position *position, const s
         shown.at[AXIS_N]++;
     struct series *series =
         shown.at[AXIS_N] < sizes ? figure_series(filler->figure, &key, filler->figure->kind->decomposed) : NULL;
-    if (series) {
+    if (series && !(curve_is_of_errors(curve) && curve->exact)) {
         series->judged = true;
         series->regime = verdict_of(curve).regime;
     }
@@ -154,16 +157,30 @@ static void take_spectrum(void *context, const struct cell *cell) {
     }
 }
 
+bool figure_shows_error(const struct figure *figure) {
+    const struct study *study = &figure->facets.job->study;
+    return figure->kind->take_cell == take_excess && study->data.classify && study->noise_draws != NOISE_EXACT;
+}
+
+const char *figure_x_label(const struct figure *figure) {
+    return figure->kind->x == FACET_NOISE && figure->facets.job->study.data.classify ? "share of flipped labels"
+                                                                                     : figure->kind->x_label;
+}
+
+const char *figure_y_label(const struct figure *figure) {
+    return figure_shows_error(figure) ? "clean test error" : figure->kind->y_label;
+}
+
 #define SAMPLES "training points n"
 
 const struct kind kinds[] = {
-    {"curves", "excess risk against n, with the verdict", SAMPLES, "excess risk", FACET_N, FACET_D, .measured = true,
-     .dashed = "theory", .take_cell = take_excess, .take_curve = take_verdict},
-    {"bias-variance", "its parts against n", SAMPLES, "mean squared error", FACET_N, NO_FACET, .measured = true,
-     .decomposed = true, .dashed = "theory", .take_cell = take_parts, .take_curve = take_verdict},
-    {"noise-profile", "excess risk against the noise", "label noise σ", "excess risk", FACET_NOISE, FACET_N,
+    {"curves", "excess risk, or a classifier's error, against n, with the verdict", SAMPLES, "excess risk", FACET_N,
+     FACET_D, .measured = true, .dashed = "theory", .take_cell = take_excess, .take_curve = take_verdict},
+    {"bias-variance", "the excess risk's parts against n", SAMPLES, "mean squared error", FACET_N, NO_FACET,
+     .measured = true, .decomposed = true, .dashed = "theory", .take_cell = take_parts, .take_curve = take_verdict},
+    {"noise-profile", "the same against the noise", "label noise σ", "excess risk", FACET_NOISE, FACET_N,
      .linear = true, .measured = true, .dashed = "theory", .take_cell = take_excess},
-    {"ridge-path", "excess risk against the ridge", "ridge", "excess risk", FACET_RIDGE, FACET_N, .measured = true,
+    {"ridge-path", "the same against the ridge", "ridge", "excess risk", FACET_RIDGE, FACET_N, .measured = true,
      .dashed = "theory", .take_cell = take_excess},
     {"phase", "the regime or the limit over two axes", .x = NO_FACET, .series = NO_FACET, .map = true,
      .take_curve = take_phase},

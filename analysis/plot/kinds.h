@@ -31,4 +31,9 @@ struct kind {
 /** The first is the default. Ends with a NULL name. */
 extern const struct kind kinds[];
 
+/** Whether the figure has a classifier's error where it would have the excess risk. */
+bool figure_shows_error(const struct figure *figure);
+const char *figure_x_label(const struct figure *figure);
+const char *figure_y_label(const struct figure *figure);
+
 #endif

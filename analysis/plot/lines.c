@@ -136,8 +136,8 @@ void lines_draw(FILE *out, const struct figure *figure, size_t number) {
         write_data(out, number, i, &panel->series[i], &x);
         points += panel->series[i].count;
     }
-    range_write(out, 'x', &x, figure->kind->x_label);
-    range_write(out, 'y', &y, figure->kind->y_label);
+    range_write(out, 'x', &x, figure_x_label(figure));
+    range_write(out, 'y', &y, figure_y_label(figure));
     if (points == 0)
         fputs("set label 'absent' at graph 0.5, 0.5 center\n", out);
     fputs("plot NaN", out);

@@ -69,7 +69,8 @@ static size_t write_title(FILE *out, const struct figure *figure, const struct p
     if (figure->colouring == COLOUR_PREDICTED)
         error_append(&heading, "%spredicted", heading.message[0] ? ": " : "");
     say_verdicts(figure, panel, &heading);
-    if (panel->series->judged && figure->facets.job->study.data.source->support == SUPPORT_FILES)
+    const struct data *data = &figure->facets.job->study.data;
+    if (panel->series->judged && (data->classify || data->source->support == SUPPORT_FILES))
         error_append(&heading, ", in what the noise adds");
     char *label = facets_label(&figure->facets, &settings);
     const size_t below = label[0] ? gnuplot_lines(NULL, label, TITLE_LETTERS + 4) : 0,

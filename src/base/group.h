@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/memory.h"
+
 struct group {
     MPI_Comm comm;
     int size, rank; /**< rank 0 leads */
@@ -19,6 +21,12 @@ int group_rows(int size);
 /** Collective on `members`, which are ranks of `parent`. */
 struct group *group_new(MPI_Comm parent, const int *members, int size);
 void group_free(struct group *group);
+
+/** A rank's even share of `count` items. */
+static inline struct interval group_part(const struct group *group, int rank, size_t count) {
+    const size_t first = count * (size_t)rank / (size_t)group->size;
+    return (struct interval){first, count * ((size_t)rank + 1) / (size_t)group->size - first};
+}
 
 /** Collective. Replaces `values` by their sum over the ranks. */
 void group_sum(const struct group *group, double *values, size_t count);

@@ -33,6 +33,10 @@ void dormtr_(const char *side, const char *uplo, const char *trans, const int *m
              int *info, size_t, size_t, size_t);
 void dstev_(const char *job, const int *n, double *diagonal, double *beside, double *vectors, const int *ldz,
             double *work, int *info, size_t);
+void dsyevr_(const char *job, const char *range, const char *uplo, const int *n, double *a, const int *lda,
+             const double *low, const double *high, const int *first, const int *last, const double *tolerance,
+             int *found, double *values, double *vectors, const int *ldz, int *support, double *work,
+             const int *work_size, int *int_work, const int *int_work_size, int *info, size_t, size_t, size_t);
 void dpttrf_(const int *n, double *diagonal, double *beside, int *info);
 void dbdsqr_(const char *uplo, const int *n, const int *vt_columns, const int *u_rows, const int *c_columns,
              double *diagonal, double *beside, double *vt, const int *ldvt, double *u, const int *ldu, double *c,

@@ -26,6 +26,11 @@ static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 static inline size_t round_up(size_t count, size_t step) { return (count + step - 1) / step * step; }
 
+/** Items first, first + 1, ... */
+struct interval {
+    size_t first, count;
+};
+
 /** -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -60,7 +60,7 @@ double setting_at(const struct setting *setting, size_t index, double n, double 
 const char *setting_text(const struct setting *setting) { return setting->count ? setting->values[0].text : NULL; }
 
 bool setting_is_path(const struct setting *setting) {
-    return setting->count && (setting->param->type == PARAM_PATH ||
+    return setting->count && (setting->param->type == PARAM_PATH || setting->param->type == PARAM_PATHS ||
                               (setting->param->type == PARAM_SEQUENCE && !setting->values->formula));
 }
 

@@ -16,7 +16,9 @@ enum param_type {
     PARAM_SEQUENCE, /**< such a formula, or the path of a file */
     PARAM_TEXT,
     PARAM_PATH,
-    PARAM_NAMES, /**< one name or a list of them */
+    PARAM_NAMES,  /**< one name or a list of them */
+    PARAM_PATHS,  /**< one path or a list of them, in the order given */
+    PARAM_GROUPS, /**< a list of names or lists of names; each value's number is the place of its item, from 0 */
 };
 
 /** A table ends with a NULL name. */
@@ -24,6 +26,7 @@ struct param {
     const char *name;
     enum param_type type;
     bool required;
+    bool axis; /**< of a source: it may be a list or a range, and is every model's last axis */
     const char *help;
     const char *fallback;  /**< as a user would write it; NULL if there is none */
     double most;           /**< 0 for no limit */

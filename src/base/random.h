@@ -13,7 +13,12 @@ enum purpose {
     PURPOSE_LENGTH = 4,
     PURPOSE_RESAMPLE = 5,
     PURPOSE_SOLVER = 6,
-    PURPOSE_INIT = 7
+    PURPOSE_INIT = 7,
+    PURPOSE_FLIP = 8,
+    PURPOSE_OTHER_CLASS = 9,
+    PURPOSE_OFF_TRAIN = 10,
+    PURPOSE_OFF_TEST = 11,
+    PURPOSE_ROTATION = 12
 };
 
 struct stream {

@@ -4,10 +4,10 @@
 #include <stddef.h>
 
 const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", "min_norm", NULL};
-const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", "extended", NULL};
+const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", "extended", "tree", "all_pairs", NULL};
 const char *const precision_names[] = {"none", "double", "mixed", "double_double", "multiprecision", NULL};
-const char *const reason_names[] = {"none",   "forced_solver",  "formula_kernel", "precision_limit",
-                                    "memory", "rounded_labels", "underflow",      NULL};
+const char *const reason_names[] = {"none",           "forced_solver", "formula_kernel", "precision_limit", "memory",
+                                    "rounded_labels", "underflow",     "weights",        "vanishing",       NULL};
 
 const char *const reason_texts[] = {
     [REASON_NONE] = "",
@@ -17,6 +17,8 @@ const char *const reason_texts[] = {
     [REASON_MEMORY] = "the solver that it needs does not fit the memory",
     [REASON_LABELS] = "the fit magnifies the rounding of its clean labels beyond the tolerance",
     [REASON_UNDERFLOW] = "the eigenvalues underflow before this n",
+    [REASON_WEIGHTS] = "at some point the kernel's weights are negative, or all 0 in double precision",
+    [REASON_VANISHING] = "no error: at some test point the predictions underflow; try a larger bandwidth",
 };
 
 const struct record record_missing = {
@@ -25,6 +27,8 @@ const struct record record_missing = {
     .variance_noise = NAN,
     .variance_init = NAN,
     .train_mse = NAN,
+    .error = NAN,
+    .error_clean = NAN,
     .residual = NAN,
     .error_estimate = NAN,
     .seconds = NAN,

@@ -14,7 +14,15 @@ enum record_status {
     RECORD_UNCONVERGED,
     RECORD_MIN_NORM
 };
-enum solver_code { SOLVER_NONE, SOLVER_DENSE, SOLVER_RIDGE_PATH, SOLVER_ITERATIVE, SOLVER_EXTENDED };
+enum solver_code {
+    SOLVER_NONE,
+    SOLVER_DENSE,
+    SOLVER_RIDGE_PATH,
+    SOLVER_ITERATIVE,
+    SOLVER_EXTENDED,
+    SOLVER_TREE,
+    SOLVER_ALL_PAIRS
+};
 enum precision { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_PAIR, PRECISION_MULTI };
 enum reason {
     REASON_NONE,
@@ -23,7 +31,9 @@ enum reason {
     REASON_PRECISION,
     REASON_MEMORY,
     REASON_LABELS,
-    REASON_UNDERFLOW
+    REASON_UNDERFLOW,
+    REASON_WEIGHTS,
+    REASON_VANISHING
 };
 
 /** The names of the codes above; each list ends with NULL. */
@@ -39,9 +49,10 @@ struct record {
     double variance_noise;
     double variance_init; /**< with one counted draw of a method's randomness, an estimate that `excess_clean` holds */
     double train_mse;
-    double residual;       /**< of the linear system, relative to its right-hand side */
-    double error_estimate; /**< of `excess`, relative */
-    double seconds;        /**< core-seconds */
+    double error, error_clean; /**< the 0-1 error in classification, and that of the fit to the clean labels */
+    double residual;           /**< of the linear system, relative to its right-hand side */
+    double error_estimate;     /**< of `excess`, relative */
+    double seconds;            /**< core-seconds */
     double iterations;
     uint8_t solver;
     uint8_t precision;

@@ -160,6 +160,10 @@ static void describe_kinds(FILE *out, const struct method *method) {
         fprintf(out, "\nmethod %s:\n", method->name);
     for (size_t i = 0; method->kind(i).name; i++) {
         const struct method_kind kind = method->kind(i);
+        if (method != methods[0] && kind.params == methods[0]->kind(0).params) {
+            fprintf(out, "  or one of method %s's\n", methods[0]->name);
+            return;
+        }
         if (method->kind_key)
             fprintf(out, "  %-18s %s%s\n", kind.name, kind.help,
                     method->has_default_kind && i == 0 ? " (the default)" : "");
@@ -178,13 +182,14 @@ static char *describe_job(int key, const char *text, void *input) {
     describe_params(out, 2, job_params);
     fputs("\ngrid: each a number, a [list] or {from, to, count, scale: linear or log}\n", out);
     describe_params(out, 2, grid_params);
-    fputs("\ndata: source is one of\n", out);
+    fputs("\ndata: task is regression or classification (the latter for images), and source is one of\n", out);
     for (const struct source *const *source = sources; *source; source++) {
         fprintf(out, "  %-18s %s\n", (*source)->name, (*source)->help);
         if (!source[1] || source[1]->params != (*source)->params)
             describe_params(out, 4, (*source)->params);
     }
-    fputs("\nmodels: each name has a method, and may have its own ridge and solver.\nIts numbers may be lists, ranges "
+    fputs("\nmodels: each name has a method, and unless that is local, may have its own ridge and solver.\nIts numbers "
+          "may be lists, ranges "
           "or formulas in n and d.\n",
           out);
     for (const struct method *const *method = methods; *method; method++)

@@ -129,7 +129,14 @@ static int await_launcher(pid_t child, const sigset_t *ended) {
 
 int launch_ranks(int ranks, const char *command, char *const *arguments) {
     stay_on_this_node();
-    prefer("OMPI_MCA_plm", "isolated");                /* needs no ssh */
+    /* Neither needs ssh, and neither explains an exit status. */
+    if (OMPI_MAJOR_VERSION < 5) {
+        prefer("OMPI_MCA_plm", "isolated");
+        prefer("OMPI_MCA_orte_execute_quiet", "1");
+    } else {
+        prefer("PRTE_MCA_plm_ssh_agent", "false");
+        prefer("PRTE_MCA_prte_execute_quiet", "1");
+    }
     prefer("OMPI_MCA_odls_base_sigkill_timeout", "0"); /* no rank fails before all is saved */
     prefer("OMPI_ALLOW_RUN_AS_ROOT", "1");
     prefer("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
@@ -137,7 +144,7 @@ int launch_ranks(int ranks, const char *command, char *const *arguments) {
     char *self = launch_program(), limit[64];
     snprintf(limit, sizeof limit, "--time-limit=%.3f", fmax(0.001, stop_seconds_left()));
     const struct short_text count = text_number(ranks);
-    const char *const start[] = {MPIRUN, "--quiet",  "--stdin", "none",  "--bind-to", "none", "--oversubscribe",
+    const char *const start[] = {MPIRUN, "--stdin", "none",  "--bind-to", "none", "--oversubscribe",
                                  "-np",  count.text, self,      command, limit};
     const size_t used = COUNT_OF(start) - (isinf(stop_seconds_left()) ? 1 : 0);
     size_t length = 0;

@@ -72,7 +72,8 @@ static const struct argp argp = {
            "value.\v"
            "Writes x (n x d), y (noisy labels, n x draws), y_clean, x_test, y_test (clean), prediction (test points x "
            "draws) "
-           "and prediction_clean; for random features, of their first draw, and its weights. An unresolved fit gets no "
+           "and prediction_clean; for random features, of their first draw, and its weights. Two classes are -1 and 1; "
+           "more are one-hot, along a last axis. An unresolved fit gets no "
            "predictions, and exit status 1.",
 };
 

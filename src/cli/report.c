@@ -37,9 +37,11 @@ static const struct argp argp = {
     .args_doc = "OUT.h5",
     .doc =
         "Print the bias/variance decomposition, a row for each cell. Works on a file that is still being written.\v"
-        "risk = excess + noise^2\nexcess = bias2 + variance\nvariance = variance_data + variance_noise + "
+        "risk = excess + the Bayes risk (noise^2 in regression)\nexcess = bias2 + variance\nvariance = variance_data + "
+        "variance_noise + "
         "variance_init\n\n"
-        "theory is the excess that the eigenlearning equations predict. Over a model's ridges, with all else the same, "
+        "error is the share of test points that a classifier gets wrong. theory is the excess that the eigenlearning "
+        "equations predict. Over a model's ridges, with all else the same, "
         "best_ridge has the least risk, and overfitting_cost is the risk at ridge 0 over that risk.\n\n"
         "A cell has no figures if any of its trials is unresolved (it could not be had within the tolerance) or "
         "not_finite; the note says why. It is partial while trials are missing, and min_norm if a system was exactly "
@@ -55,7 +57,7 @@ static const char *status_of(const struct cell *cell) {
 }
 
 static const char *note_of(const struct cell *cell) {
-    if (cell->unstable)
+    if (cell->unstable && !cell->reason)
         return "the mean over trials is unstable; see excess_median";
     return cell->points_differ ? "no split: the values at the test points are damaged or beyond single precision"
                                : reason_texts[cell->reason];
@@ -76,7 +78,7 @@ static void print_cell(void *context, const struct cell *cell) {
     table_figure(table, "variance_data", figures->variance_data);
     table_figure(table, "variance_noise", figures->variance_noise);
     table_figure(table, "train_mse", figures->train_mse);
-    table_figure(table, "error", NAN); /* classification only */
+    table_figure(table, "error", figures->error);
     table_figure(table, "theory", theory_excess(report->theory, &cell->position));
     table_text(table, "solver", code_name(solver_names, cell->solver));
     table_text(table, "status", status_of(cell));
@@ -94,7 +96,7 @@ static void print_trials(void *context, const struct cell *cell) {
         const struct record *record = &cell->records[trial];
         print_cell_position(table, &report->axes, cell->model, &cell->position);
         table_setting(table, "trial", (double)trial);
-        table_figure(table, "risk", record->excess + bayes_risk(cell));
+        table_figure(table, "risk", record->excess + cell->bayes_risk);
         table_figure(table, "excess", record->excess);
         table_figure(table, "variance_noise",
                      record->variance_noise + (cell->model->init_draws == 1 ? record->variance_init : 0));
@@ -107,6 +109,7 @@ static void print_trials(void *context, const struct cell *cell) {
         table_text(table, "precision", code_name(precision_names, record->precision));
         table_text(table, "status", status_names[record->status]);
         table_figure(table, "variance_init", cell->model->init_draws > 1 ? record->variance_init : NAN);
+        table_figure(table, "error", record->error);
         table_text(table, "note", reason_texts[record->reason]);
         table_end_row(table);
     }

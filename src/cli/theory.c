@@ -97,7 +97,7 @@ struct printer {
 
 static void print_cell(struct printer *printer, const struct position *position) {
     struct table *table = printer->table;
-    const double noise = model_value(printer->model, AXIS_NOISE, position);
+    const double noise = theory_deviation(printer->theory, position);
     const struct learning learning = theory_learning(printer->theory, position);
     const double reach =
         basis_reach(theory_basis(printer->theory, position), model_value(printer->model, AXIS_RIDGE, position));
@@ -156,10 +156,13 @@ static void print_job(const struct job *job, const struct options *options) {
                     printer.model->name);
     }
     table_finish(printer.table);
-    if (printer.absent)
+    const enum support support = job->study.data.source->support;
+    if (printer.absent && job->study.data.summary.classes > 2)
+        fputs("tempered: there are no figures for more than two classes\n", stderr);
+    else if (printer.absent)
         fprintf(stderr, "tempered: %zu row%s no figures: the spectrum is not known well enough for that n%s\n",
                 printer.absent, printer.absent == 1 ? " has" : "s have",
-                job->study.data.source->support == SUPPORT_SOLID || job->study.data.source->support == SUPPORT_FILES
+                support == SUPPORT_SOLID || support == SUPPORT_FILES || job->study.data.classify
                     ? "; a larger --sample reaches further"
                     : "");
 }

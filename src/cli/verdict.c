@@ -62,7 +62,7 @@ static void print_verdict(struct table *table, const struct curve *curve, const 
     table_figure(table, "limit_low", verdict.limit.low);
     table_figure(table, "limit_high", verdict.limit.high);
     table_text(table, "predicted", forecast ? regime_names[forecast->regime] : "");
-    table_figure(table, "predicted_limit", forecast ? forecast->limit : NAN);
+    table_figure(table, "predicted_limit", forecast && !curve_is_of_errors(curve) ? forecast->limit : NAN);
     table_figure(table, "exponent", forecast ? forecast->exponent : NAN);
     table_text(table, "reason", verdict.reason);
     table_end_row(table);

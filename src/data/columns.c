@@ -75,6 +75,16 @@ static bool consider_input(const struct sheet *sheet, size_t column, struct data
     return true;
 }
 
+/* Where the sheet keeps words, they may be the labels. */
+static bool check_numbers(const struct sheet *sheet, const struct columns *columns, struct error *error) {
+    const size_t last = columns->index[columns->count - 1];
+    if (sheet_check_numbers(sheet, columns->index, columns->count - sheet->keeps_words, error))
+        return true;
+    if (!sheet->keeps_words && has_no_numbers(sheet, last) && strcmp(error->message, sheet->columns[last].fault) == 0)
+        error_append(error, "; if these labels are classes, set data.task: classification");
+    return false;
+}
+
 bool columns_choose(const struct sheet *sheet, const struct setting *label, const struct setting *ignore,
                     struct data *data, struct columns *columns, struct error *error) {
     *columns = (struct columns){.index = allocate(sheet->width, sizeof(size_t))};
@@ -99,7 +109,7 @@ bool columns_choose(const struct sheet *sheet, const struct setting *label, cons
         data_note(data, "%s: data.label is not set, so the labels are the last column, '%.80s'", sheet->path,
                   sheet_has_header(sheet) ? sheet->columns[labels].name : text_number((double)labels + 1).text);
     columns->index[columns->count++] = labels;
-    return sheet_check_numbers(sheet, columns->index, columns->count, error);
+    return check_numbers(sheet, columns, error);
 }
 
 static bool match_names(const struct sheet *train, const struct columns *chosen, const struct sheet *test,
@@ -147,5 +157,5 @@ bool columns_match(const struct sheet *train, const struct columns *chosen, cons
     *columns = (struct columns){chosen->count, allocate(chosen->count, sizeof(size_t))};
     const bool named = sheet_has_header(train) && sheet_has_header(test);
     return (named ? match_names : match_positions)(train, chosen, test, columns, error) &&
-           sheet_check_numbers(test, columns->index, columns->count, error);
+           check_numbers(test, columns, error);
 }

@@ -14,10 +14,17 @@
 
 enum { ROUNDED_LABELS = 32 };
 
-extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table;
+extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table, source_mnist,
+    source_cifar10, source_svhn;
 
 const struct source *const sources[] = {&source_sphere,   &source_gaussian, &source_cube,
-                                        &source_spectrum, &source_table,    NULL};
+                                        &source_spectrum, &source_table,    &source_mnist,
+                                        &source_cifar10,  &source_svhn,     NULL};
+
+struct kept_sample {
+    struct space space;
+    struct sample sample;
+};
 
 bool data_open(struct data *data, struct error *error) {
     data->test = allocate(1, sizeof *data->test);
@@ -48,7 +55,7 @@ bool data_open_shared(struct data *data, MPI_Comm comm, struct error *error) {
 
 void data_clear(struct data *data) {
     if (data->test)
-        sample_clear(data->test);
+        sample_clear(&data->test->sample);
     free(data->test);
     if (data->state)
         data->source->close(data->state);
@@ -62,8 +69,9 @@ double data_file_bytes(const struct data *data) {
     double bytes = 0;
     struct stat status;
     for (const struct setting *setting = data->settings; setting < data->settings + PARAMS_MAX; setting++)
-        if (setting_is_path(setting) && stat(setting_text(setting), &status) == 0)
-            bytes += (double)status.st_size;
+        for (size_t i = 0; setting_is_path(setting) && i < setting->count; i++)
+            if (stat(setting->values[i].text, &status) == 0)
+                bytes += S_ISDIR(status.st_mode) ? INFINITY : (double)status.st_size;
     return bytes;
 }
 
@@ -78,51 +86,96 @@ void data_note(struct data *data, const char *format, ...) {
     data->notes = notes;
 }
 
-size_t data_width(const struct data *data, size_t d, size_t n) {
-    return data->source->width ? data->source->width(data, n) : d;
+size_t data_width(const struct data *data, struct space space, size_t n) {
+    if (data->source->width)
+        return data->source->width(data, n);
+    return data_off_manifold(data) > 0 ? space.d : space_own_d(space);
 }
 
-static struct sample draw(const struct data *data, struct stream stream, size_t n, size_t count) {
-    const size_t width = data_width(data, stream.d, n);
-    struct sample sample = {
-        .count = count,
-        .d = width,
-        .x = allocate_doubles(count * width, "sample points"),
-        .y = allocate_doubles(count, "labels"),
-        .n = n,
-    };
-    prefer_huge_pages(sample.x, count * width * sizeof *sample.x);
-    data->source->draw(data, stream, &sample);
+const struct source *data_law(const struct data *data, struct space space) {
+    return data_off_manifold(data) > 0 && space_own_d(space) < space.d ? &source_table : data->source;
+}
+
+size_t data_dimension(const struct data *data, struct space space) {
+    return data_width(data, space, 1) - (data->source->support == SUPPORT_SPHERE);
+}
+
+static struct stream stream_of(const struct data *data, enum purpose purpose, struct space space, size_t trial) {
+    return (struct stream){data->seed, purpose, space_own_d(space), trial};
+}
+
+static struct supply supply_of(const struct data *data, struct stream stream, size_t width, size_t count) {
+    return (struct supply){data, stream, width, data->source->order ? data->source->order(data, stream, count) : NULL};
+}
+
+struct supply supply_start(const struct data *data, struct space space, size_t trial, size_t n) {
+    return supply_of(data, stream_of(data, PURPOSE_TRAIN, space, trial), data_width(data, space, n), n);
+}
+
+void supply_clear(struct supply *supply) { free(supply->order); }
+
+double supply_label(const struct supply *supply, size_t index, double *scratch) {
+    if (!supply->order)
+        supply_point(supply, index, scratch);
+    return supply->data->source->label(supply, index, scratch);
+}
+
+void supply_fill(const struct supply *supply, size_t first, struct sample *sample) {
+    for (size_t i = 0; i < sample->count; i++) {
+        supply_point(supply, first + i, sample->x + i * sample->d);
+        sample->y[i] = supply->data->source->label(supply, first + i, sample->x + i * sample->d);
+    }
+}
+
+struct sample sample_new(size_t count, size_t d) {
+    const struct sample sample = {count, d, allocate_doubles(count * d, "sample points"),
+                                  allocate_doubles(count, "labels"), count};
+    prefer_huge_pages(sample.x, count * d * sizeof *sample.x);
     return sample;
 }
 
-struct sample data_train(const struct data *data, size_t d, size_t trial, size_t count) {
-    return draw(data, (struct stream){data->seed, PURPOSE_TRAIN, d, trial}, count, count);
-}
-
-struct sample data_test(const struct data *data, size_t d, size_t n, size_t count) {
-    return draw(data, (struct stream){data->seed, PURPOSE_TEST, d, 0}, n, count);
-}
-
-const struct sample *data_whole_test(const struct data *data, size_t d, size_t n) {
-    if (data->test->d != data_width(data, d, n) || (data->source->width && data->test->n != n)) {
-        sample_clear(data->test);
-        *data->test = data_test(data, d, n, data->summary.test_points);
+static struct sample draw(const struct data *data, struct stream stream, size_t width, size_t n, size_t count) {
+    struct sample sample = sample_new(count, width);
+    sample.n = n;
+    if (data->source->draw) {
+        data->source->draw(data, stream, &sample);
+        return sample;
     }
-    return data->test;
+    struct supply supply = supply_of(data, stream, width, count);
+    supply_fill(&supply, 0, &sample);
+    supply_clear(&supply);
+    return sample;
+}
+
+struct sample data_train(const struct data *data, struct space space, size_t trial, size_t count) {
+    return draw(data, stream_of(data, PURPOSE_TRAIN, space, trial), data_width(data, space, count), count, count);
+}
+
+struct sample data_test(const struct data *data, struct space space, size_t n, size_t count) {
+    return draw(data, stream_of(data, PURPOSE_TEST, space, 0), data_width(data, space, n), n, count);
+}
+
+const struct sample *data_whole_test(const struct data *data, struct space space, size_t n) {
+    struct kept_sample *kept = data->test;
+    if (!kept->sample.x || kept->space.d != space.d || kept->space.manifold != space.manifold ||
+        (data->source->width && kept->sample.n != n)) {
+        sample_clear(&kept->sample);
+        *kept = (struct kept_sample){space, data_test(data, space, n, data->summary.test_points)};
+    }
+    return &kept->sample;
 }
 
 /* A formula is tried at points that are a few ulps off, which shows its slope and its own rounding. */
-double data_label_rounding(const struct data *data, const struct sample *sample) {
+double data_label_rounding(const struct data *data, struct space space, const struct sample *sample) {
     const struct formula *target = source_has_d(data->source) ? data_target(data) : NULL;
-    if (data->source->support == SUPPORT_FILES || (target && formula_is_constant(target)))
+    if (data->classify || data->source->support == SUPPORT_FILES || (target && formula_is_constant(target)))
         return 0;
     const size_t count = smaller(sample->count, ROUNDED_LABELS), d = sample->d;
     double squares = 0, *x = allocate(d, sizeof *x);
     for (size_t i = 0; target && i < count; i++) {
         for (size_t k = 0; k < d; k++)
             x[k] = sample->x[i * d + k] * (1 - DBL_EPSILON * (double)((i + k) % 3));
-        const double change = formula_evaluate(target, &(double){(double)d}, x) - sample->y[i];
+        const double change = formula_evaluate(target, &(double){(double)space_own_d(space)}, x) - sample->y[i];
         squares += isfinite(change) ? change * change / (double)count : 0;
     }
     free(x);
@@ -133,15 +186,4 @@ void sample_clear(struct sample *sample) {
     free(sample->x);
     free(sample->y);
     *sample = (struct sample){0};
-}
-
-void data_noise(const struct data *data, size_t d, size_t trial, size_t count, size_t draws, double *out) {
-    const struct stream stream = {data->seed, PURPOSE_NOISE, d, trial};
-    double *row = allocate_doubles(draws, "label noise");
-    for (size_t i = 0; i < count; i++) {
-        random_normal(stream, i, draws, row);
-        for (size_t j = 0; j < draws; j++)
-            out[i + j * count] = row[j];
-    }
-    free(row);
 }

@@ -59,6 +59,8 @@ static bool explain(const struct data *data, struct flaw flaw, struct error *err
 }
 
 static bool features_open(struct data *data, struct error *error) {
+    if (data->classify)
+        return fail(error, data->settings[EIGENVALUES].place, "a spectrum has no classes; remove data.task");
     data->state = allocate(1, sizeof(struct memo));
     data->train_rows = SIZE_MAX;
     free(data->levels); /* a results file's copy */

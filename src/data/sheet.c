@@ -34,6 +34,15 @@ static bool names_are_distinct(const struct sheet *sheet, struct error *error) {
     return ok;
 }
 
+static bool read_either(struct sheet *sheet, const char *known, struct error *error) {
+    const char *path = sheet->path;
+    if (!(H5Fis_hdf5(path) > 0 ? sheet_read_hdf5(sheet, error) : sheet_read_csv(sheet, known, error)))
+        return false;
+    if (sheet->rows == 0 || sheet->width == 0)
+        return fail(error, in_file(path), "holds no rows of numbers");
+    return !sheet_has_header(sheet) || names_are_distinct(sheet, error);
+}
+
 bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct error *error) {
     return sheet_read_text(path, known, NULL, sheet, error);
 }
@@ -41,11 +50,12 @@ bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct
 bool sheet_read_text(const char *path, const char *known, const char *const *text_columns, struct sheet *sheet,
                      struct error *error) {
     *sheet = (struct sheet){.path = path, .text_columns = text_columns};
-    if (!(H5Fis_hdf5(path) > 0 ? sheet_read_hdf5(sheet, error) : sheet_read_csv(sheet, known, error)))
-        return false;
-    if (sheet->rows == 0 || sheet->width == 0)
-        return fail(error, in_file(path), "holds no rows of numbers");
-    return !sheet_has_header(sheet) || names_are_distinct(sheet, error);
+    return read_either(sheet, known, error);
+}
+
+bool sheet_read_words(const char *path, const char *known, struct sheet *sheet, struct error *error) {
+    *sheet = (struct sheet){.path = path, .keeps_words = true};
+    return read_either(sheet, known, error);
 }
 
 void sheet_clear(struct sheet *sheet) {
@@ -55,6 +65,9 @@ void sheet_clear(struct sheet *sheet) {
         for (size_t i = 0; sheet->columns[j].texts && i < sheet->rows; i++)
             free(sheet->columns[j].texts[i]);
         free(sheet->columns[j].texts);
+        for (size_t i = 0; i < sheet->columns[j].word_count; i++)
+            free(sheet->columns[j].words[i].text);
+        free(sheet->columns[j].words);
     }
     free(sheet->columns);
     free(sheet->values);
@@ -129,6 +142,13 @@ bool sheet_check_numbers(const struct sheet *sheet, const size_t *columns, size_
             first = column;
     }
     return !first || fail(error, in_file(NULL), "%s", first->fault);
+}
+
+void sheet_add_word(struct sheet *sheet, size_t column, struct word word) {
+    struct sheet_column *own = &sheet->columns[column];
+    own->words = reserve(own->words, &own->word_capacity, own->word_count + 1, sizeof word);
+    word.text = text_copy(word.text);
+    own->words[own->word_count++] = word;
 }
 
 void sheet_blame(struct sheet *sheet, size_t row, size_t column, const struct error *fault) {

@@ -6,17 +6,26 @@
 
 enum { SHEET_COLUMNS_MAX = 1000000 };
 
+/** A cell that is not a number. */
+struct word {
+    size_t row, line;
+    char *text;
+};
+
 struct sheet_column {
     char *name;  /**< NULL if the file has no header; empty if the header leaves it unnamed */
     char *fault; /**< the message for its first cell that is not a number, or NULL */
     size_t fault_row;
     char **texts; /**< each row's cell as it was written, if the reader was asked for this column */
+    size_t word_count, word_capacity;
+    struct word *words; /**< by row, if the reader was asked for them */
 };
 
 /** A cell that is not a number is NaN, and only matters if its column is used. */
 struct sheet {
     const char *path;
     const char *const *text_columns;
+    bool keeps_words;
     size_t header_line;
     size_t *lines; /**< of each row, if text columns were asked for and the file is text */
     bool ordered;  /**< the user chose the order of the columns, so "the last" means something */
@@ -31,6 +40,8 @@ bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct
 /** The same, and keeps the text of the columns named in a list that ends with NULL. */
 bool sheet_read_text(const char *path, const char *known, const char *const *text_columns, struct sheet *sheet,
                      struct error *error);
+/** The same as the first, and keeps every column's words. */
+bool sheet_read_words(const char *path, const char *known, struct sheet *sheet, struct error *error);
 void sheet_clear(struct sheet *sheet);
 
 static inline struct place sheet_place(const struct sheet *sheet, size_t row) {
@@ -58,6 +69,9 @@ bool sheet_check_numbers(const struct sheet *sheet, const size_t *columns, size_
 /* For the readers of the two formats. */
 bool sheet_read_csv(struct sheet *sheet, const char *known, struct error *error);
 bool sheet_read_hdf5(struct sheet *sheet, struct error *error);
+
+/** Copies its text. */
+void sheet_add_word(struct sheet *sheet, size_t column, struct word word);
 
 /** Keeps `fault` as the column's message unless it has one. */
 void sheet_blame(struct sheet *sheet, size_t row, size_t column, const struct error *fault);

@@ -114,6 +114,8 @@ static bool take_numbers(struct reader *reader, const struct csv_row *row) {
             values[j] = NAN;
             if (!sheet->columns[j].fault)
                 blame(sheet, row, j);
+            if (sheet->keeps_words)
+                sheet_add_word(sheet, j, (struct word){sheet->rows, row->line, row->fields[j]});
         }
     }
     if (sheet->text_columns)

@@ -90,6 +90,29 @@ static void read_columns(struct sheet *sheet, hid_t dataset, hid_t type, size_t 
     free(values);
 }
 
+/* A column of strings, which is the dataset itself unless `member` names a part of it. */
+static void read_words(struct sheet *sheet, hid_t dataset, const char *member, hid_t stored, size_t column) {
+    if (!sheet->keeps_words || H5Tget_class(stored) != H5T_STRING)
+        return;
+    const hid_t type = member ? H5Tcreate(H5T_COMPOUND, sizeof(char *)) : H5Tcopy(stored);
+    const bool variable = H5Tis_variable_str(stored) > 0;
+    const size_t size = variable ? sizeof(char *) : H5Tget_size(stored);
+    if (member) {
+        H5Tset_size(type, size);
+        H5Tinsert(type, member, 0, stored);
+    }
+    char *cells = allocate(sheet->rows, size);
+    const bool ok = H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) >= 0;
+    for (size_t i = 0; ok && i < sheet->rows; i++) {
+        char *word = variable ? ((char **)(void *)cells)[i] : strndup(cells + i * size, size);
+        if (!word || !text_to_number(word, &sheet->values[i * sheet->width + column]))
+            sheet_add_word(sheet, column, (struct word){i, 0, word ? word : ""});
+        free(word);
+    }
+    free(cells);
+    hdf_close(type);
+}
+
 static void read_members(struct sheet *sheet, const struct part *part, size_t first) {
     for (size_t j = 0; j < part->width; j++) {
         char *name = H5Tget_member_name(part->type, (unsigned)j);
@@ -97,6 +120,9 @@ static void read_members(struct sheet *sheet, const struct part *part, size_t fi
         H5Tinsert(member, name, 0, H5T_NATIVE_DOUBLE);
         sheet->columns[first + j].name = text_copy(name);
         read_columns(sheet, part->dataset, member, first + j, 1);
+        const hid_t stored = H5Tget_member_type(part->type, (unsigned)j);
+        read_words(sheet, part->dataset, name, stored, first + j);
+        hdf_close(stored);
         hdf_close(member);
         H5free_memory(name);
     }
@@ -108,6 +134,8 @@ static void read_array(struct sheet *sheet, const struct part *part, size_t firs
         sheet->columns[first + j].name =
             part->width == 1 ? text_copy(part->name) : text_format("%s[%zu]", part->name, j);
     read_columns(sheet, part->dataset, H5T_NATIVE_DOUBLE, first, part->width);
+    if (part->width == 1)
+        read_words(sheet, part->dataset, NULL, part->type, first);
 }
 
 bool sheet_read_hdf5(struct sheet *sheet, struct error *error) {

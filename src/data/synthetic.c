@@ -5,7 +5,7 @@
 #include "base/sums.h"
 #include "data/data.h"
 
-enum { TARGET, TEST_POINTS };
+enum { TARGET, TEST_POINTS, MANIFOLD_D, OFF_MANIFOLD_NOISE };
 
 /* So many coordinates are tried before a run. A label that fails later makes its cells `not_finite`. */
 enum { CHECKED_COORDINATES = 500000 };
@@ -16,18 +16,35 @@ static const struct param params[] = {
     [TARGET] = {"target", PARAM_FUNCTION, .help = "the clean label, a formula in x1, x2, ... and d", .fallback = "0",
                 .scope = &target_scope},
     [TEST_POINTS] = {"test_points", PARAM_COUNT, .help = "size of the test set", .fallback = "2000", .most = 1e8},
+    [MANIFOLD_D] = {"manifold_d", PARAM_COUNT, .axis = true,
+                    .help = "the source has so many coordinates, and is rotated into R^d; may be a list", .most = 1e6},
+    [OFF_MANIFOLD_NOISE] = {"off_manifold_noise", PARAM_NONNEGATIVE,
+                            .help = "standard deviation along each of the other directions", .fallback = "0",
+                            .most = 1e100},
     {0},
 };
 
 const struct formula *data_target(const struct data *data) { return data->settings[TARGET].values[0].formula; }
 
+const struct setting *data_manifolds(const struct data *data) {
+    return source_has_d(data->source) && data->settings[MANIFOLD_D].count ? &data->settings[MANIFOLD_D] : NULL;
+}
+
+double data_off_manifold(const struct data *data) {
+    return source_has_d(data->source) ? data->settings[OFF_MANIFOLD_NOISE].values[0].number : 0;
+}
+
 static bool synthetic_open(struct data *data, struct error *error) {
-    (void)error;
     const struct formula *target = data_target(data);
     data->summary.test_points = (uint64_t)data->settings[TEST_POINTS].values[0].number;
     data->summary.has_signal = !formula_is_constant(target) || formula_evaluate(target, NULL, NULL) != 0;
+    data->summary.classes = data->classify ? 2 : 0;
     data->train_rows = SIZE_MAX;
-    return true;
+    if (data_off_manifold(data) > 0 && !data_manifolds(data))
+        return fail(error, data->settings[OFF_MANIFOLD_NOISE].place, "off_manifold_noise needs manifold_d");
+    return !data->classify || data->summary.has_signal ||
+           fail(error, data->settings[TARGET].place,
+                "in classification the class is the target's sign, and 0 has none; set a target such as x1, or 1");
 }
 
 /* Consumes the sample. */
@@ -48,32 +65,47 @@ static bool labels_are_finite(const struct data *data, struct sample sample, str
     return ok;
 }
 
-static bool synthetic_check(const struct data *data, const struct setting *dimensions, size_t n, size_t trials,
-                            struct error *error) {
-    const size_t needed = formula_last_coordinate(data_target(data));
-    if ((double)needed > dimensions->values[0].number)
-        return fail(error, data->settings[TARGET].place, "target uses x%zu, but the grid has d = %.0f", needed,
-                    dimensions->values[0].number);
-    for (size_t i = 0; i < dimensions->count; i++) {
-        const size_t d = (size_t)dimensions->values[i].number;
-        size_t points = CHECKED_COORDINATES / dimensions->count / d;
-        if (!labels_are_finite(data, data_test(data, d, n, smaller(points, data->summary.test_points)), error))
+static bool check_space(const struct data *data, struct space space, size_t points, size_t n, size_t trials,
+                        struct error *error) {
+    if (!labels_are_finite(data, data_test(data, space, n, smaller(points, data->summary.test_points)), error))
+        return false;
+    for (size_t trial = 0; trial < trials && points > 0; trial++, points -= smaller(points, n))
+        if (!labels_are_finite(data, data_train(data, space, trial, smaller(points, n)), error))
             return false;
-        for (size_t trial = 0; trial < trials && points > 0; trial++, points -= smaller(points, n))
-            if (!labels_are_finite(data, data_train(data, d, trial, smaller(points, n)), error))
-                return false;
-    }
     return true;
 }
 
-static void draw_each(const struct data *data, struct stream stream, struct sample *sample,
-                      void (*point)(struct stream stream, size_t index, double *x)) {
-    const double d = (double)sample->d;
-    for (size_t i = 0; i < sample->count; i++) {
-        double *x = sample->x + i * sample->d;
-        point(stream, i, x);
-        sample->y[i] = formula_evaluate(data_target(data), &d, x);
+static bool synthetic_check(const struct data *data, const struct setting *dimensions, size_t n, size_t trials,
+                            struct error *error) {
+    const struct setting *manifolds = data_manifolds(data), *own = manifolds ? manifolds : dimensions;
+    const size_t needed = formula_last_coordinate(data_target(data));
+    if (own->values[own->count - 1].number > dimensions->values[0].number && manifolds)
+        return fail(error, own->place, "manifold_d = %.0f is above the grid's d = %.0f",
+                    own->values[own->count - 1].number, dimensions->values[0].number);
+    if ((double)needed > own->values[0].number)
+        return fail(error, data->settings[TARGET].place, "target uses x%zu, but %s = %.0f", needed,
+                    manifolds ? "manifold_d" : "the grid has d", own->values[0].number);
+    bool ok = true;
+    for (size_t i = 0; ok && i < own->count; i++) {
+        const size_t d = (size_t)own->values[i].number;
+        ok = check_space(data, (struct space){d, 0}, CHECKED_COORDINATES / own->count / d, n, trials, error);
     }
+    return ok;
+}
+
+static double synthetic_label(const struct supply *supply, size_t index, const double *x) {
+    (void)index;
+    const double value = formula_evaluate(data_target(supply->data), &(double){(double)supply->stream.d}, x);
+    return supply->data->classify && !isnan(value) ? value > 0 : value;
+}
+
+static void leave_manifold(const struct supply *supply, size_t index, double *x) {
+    struct stream stream = supply->stream;
+    stream.purpose = stream.purpose == PURPOSE_TRAIN ? PURPOSE_OFF_TRAIN : PURPOSE_OFF_TEST;
+    random_normal_quickly(stream, index, supply->width - stream.d, x + stream.d);
+    const double deviation = data_off_manifold(supply->data);
+    for (size_t k = stream.d; k < supply->width; k++)
+        x[k] *= deviation;
 }
 
 static void divide(double *x, size_t d, double by) {
@@ -98,8 +130,10 @@ static void cube_point(struct stream stream, size_t index, double *x) {
 }
 
 #define SYNTHETIC_SOURCE(NAME, SUPPORT, NORMAL, HELP) \
-    static void NAME##_draw(const struct data *data, struct stream stream, struct sample *sample) { \
-        draw_each(data, stream, sample, NAME##_point); \
+    static void NAME##_supply(const struct supply *supply, size_t index, double *x) { \
+        NAME##_point(supply->stream, index, x); \
+        if (supply->width > supply->stream.d) \
+            leave_manifold(supply, index, x); \
     } \
     const struct source source_##NAME = { \
         .name = #NAME, \
@@ -109,7 +143,8 @@ static void cube_point(struct stream stream, size_t index, double *x) {
         .normal = (NORMAL), \
         .open = synthetic_open, \
         .check = synthetic_check, \
-        .draw = NAME##_draw, \
+        .point = NAME##_supply, \
+        .label = synthetic_label, \
     }
 
 SYNTHETIC_SOURCE(sphere, SUPPORT_SPHERE, false, "uniform on the unit sphere in R^d");

@@ -39,6 +39,10 @@ bool job_check(const struct job *job, struct error *error) {
     const size_t n = (size_t)ns->values[ns->count - 1].number;
     if (n > data->train_rows)
         return fail(error, ns->place, "n = %zu, but the data has only %zu training rows", n, data->train_rows);
+    const struct setting *noise = &grid[AXIS_NOISE];
+    if (data->classify && noise->values[noise->count - 1].number > 1)
+        return fail(error, noise->place, "in classification noise is the share of flipped labels, from 0 to 1, not %g",
+                    noise->values[noise->count - 1].number);
     if (data->source->check && !data->source->check(data, &grid[AXIS_D], n, job->study.trials, error))
         return false;
     for (size_t i = 0; i < job->model_count; i++)

@@ -34,11 +34,25 @@ static int value_node(yaml_document_t *document, const struct value *value) {
     return node;
 }
 
+static int groups_node(yaml_document_t *document, const struct setting *setting) {
+    const int list = yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE);
+    int group = 0;
+    for (size_t i = 0; i < setting->count; i++) {
+        if (i == 0 || setting->values[i].number != setting->values[i - 1].number) {
+            group = yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE);
+            yaml_document_append_sequence_item(document, list, group);
+        }
+        yaml_document_append_sequence_item(document, group, value_node(document, &setting->values[i]));
+    }
+    return list;
+}
+
 static void put_setting(yaml_document_t *document, int map, const struct setting *setting) {
     if (setting->count == 0)
         return;
-    const int node = setting->listed ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
-                                     : value_node(document, setting->values);
+    const int node = setting->param->type == PARAM_GROUPS ? groups_node(document, setting)
+                     : setting->listed ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
+                                       : value_node(document, setting->values);
     for (size_t i = 0; setting->listed && i < setting->count; i++)
         yaml_document_append_sequence_item(document, node, value_node(document, &setting->values[i]));
     put(document, map, setting->param->name, node);
@@ -52,17 +66,19 @@ static void put_study(yaml_document_t *document, int root, const struct study *s
     put_word(document, root, "tolerance", text_number(study->tolerance).text);
     const int data = put_map(document, root, "data");
     put_word(document, data, "source", study->data.source->name);
+    put_word(document, data, "task", task_names[study->data.classify]);
     for (size_t i = 0; study->data.source->params[i].name; i++)
         put_setting(document, data, &study->data.settings[i]);
 }
 
 static void put_models(yaml_document_t *document, int root, const struct job *job) {
     const int grid = put_map(document, root, "grid"), models = put_map(document, root, "models");
-    for (size_t axis = source_has_d(job->study.data.source) ? AXIS_D : AXIS_N; axis < AXIS_RIDGE; axis++)
+    const struct data *data = &job->study.data;
+    for (size_t axis = source_has_d(data->source) || data->components ? AXIS_D : AXIS_N; axis < AXIS_RIDGE; axis++)
         put_setting(document, grid, &job->models[0].axes[axis]);
     bool grid_has_ridge = false;
     for (const struct model *model = job->models; model < job->models + job->model_count; model++) {
-        if (!model->own_ridge && !grid_has_ridge) {
+        if (!model->own_ridge && !model->method->is_local && !grid_has_ridge) {
             put_setting(document, grid, &model->axes[AXIS_RIDGE]);
             grid_has_ridge = true;
         }
@@ -72,8 +88,9 @@ static void put_models(yaml_document_t *document, int root, const struct job *jo
             put_word(document, map, model->method->kind_key, model->kind.name);
         if (model->init_draws)
             put_word(document, map, "init_draws", text_number((double)model->init_draws).text);
-        put_word(document, map, "solver", model->solver ? solver_names[model->solver->code] : "auto");
-        for (size_t axis = model->own_ridge ? AXIS_RIDGE : AXIS_PARAMS; axis < model->axis_count; axis++)
+        if (!model->method->is_local)
+            put_word(document, map, "solver", model->solver ? solver_names[model->solver->code] : "auto");
+        for (size_t axis = model->own_ridge ? AXIS_RIDGE : AXIS_PARAMS; axis < model_own_axes(model); axis++)
             put_setting(document, map, &model->axes[axis]);
     }
 }

@@ -27,6 +27,12 @@ static bool same_data(const struct data *data, const struct data *old, struct er
         return differs(error, "source", old->source->name);
     if (data->seed != old->seed)
         return differs(error, "seed", text_number((double)old->seed).text);
+    if (data->classify != old->classify)
+        return differs(error, "task", task_names[old->classify]);
+    if (!data->components != !old->components)
+        return differs(error, "grid.d", old->components ? "set, for principal components" : "not set");
+    if (data_manifolds(data) && !data_manifolds(old))
+        return differs(error, "manifold_d", "not set");
     for (size_t i = 0; data->source->support != SUPPORT_FILES && data->source->params[i].name; i++) {
         const struct setting *setting = &data->settings[i], *before = &old->settings[i];
         if (!setting_is_path(before) && !covers(setting, before, error))
@@ -51,6 +57,8 @@ static bool model_extends(const struct model *model, const struct model *old, st
         (strcmp(model->kind.name, old->kind.name) == 0 || differs(error, old->method->kind_key, old->kind.name)) &&
         (model->init_draws == old->init_draws ||
          differs(error, "init_draws", text_number((double)old->init_draws).text));
+    if (ok && model->axis_count != old->axis_count)
+        ok = differs(error, model->kind.params->name, old->axis_count > model->axis_count ? "set" : "not set");
     for (size_t axis = 0; ok && axis < old->axis_count; axis++)
         ok = covers(&model->axes[axis], &old->axes[axis], error);
     if (!ok)

@@ -29,9 +29,11 @@ const struct param job_params[] = {
 };
 
 const struct param grid_params[] = {
-    [AXIS_D] = {"d", PARAM_COUNT, .help = "dimension of the inputs; not for a table or a spectrum", .most = 1e6},
+    [AXIS_D] = {"d", PARAM_COUNT, .help = "dimension of the inputs; for files, principal components to keep",
+                .most = 1e6},
     [AXIS_N] = {"n", PARAM_COUNT, .help = "training points", .required = true, .most = 1e12},
-    [AXIS_NOISE] = {"noise", PARAM_NONNEGATIVE, .help = "standard deviation of the label noise", .fallback = "0"},
+    [AXIS_NOISE] = {"noise", PARAM_NONNEGATIVE,
+                    .help = "standard deviation of the label noise, or share of flipped labels", .fallback = "0"},
     [AXIS_RIDGE] = {"ridge", PARAM_NONNEGATIVE, .help = "added to the diagonal; not multiplied by n", .fallback = "0"},
     {0},
 };
@@ -56,21 +58,32 @@ static bool read_study(const struct node *root, struct study *study, struct erro
     return true;
 }
 
-static void make_absolute(struct setting *path, const char *job_path) {
-    if (!setting_is_path(path) || path->values[0].text[0] == '/')
+const char *const task_names[] = {"regression", "classification"};
+
+static void make_absolute(struct value *path, const char *job_path) {
+    if (path->text[0] == '/')
         return;
-    char *copy = text_copy(job_path), *folder = realpath(dirname(copy), NULL), *relative = path->values[0].text;
-    path->values[0].text = text_format("%s/%s", folder ? folder : ".", relative);
+    char *copy = text_copy(job_path), *folder = realpath(dirname(copy), NULL), *relative = path->text;
+    path->text = text_format("%s/%s", folder ? folder : ".", relative);
     free(relative);
     free(folder);
     free(copy);
+}
+
+static bool read_task(const struct node *map, struct data *data, struct error *error) {
+    const struct node *node = node_get(map, "task");
+    size_t chosen = data->source->classifies;
+    const bool ok =
+        !node || read_choice(node, "task", &(struct names){2, {task_names[0], task_names[1]}}, &chosen, error);
+    data->classify = chosen;
+    return ok;
 }
 
 static bool read_data(const struct node *root, struct job *job, struct error *error) {
     struct data *data = &job->study.data;
     const struct node *map = read_required(root, "data", "the job", error);
     const struct node *source = map ? read_required(map, "source", "data", error) : NULL;
-    struct names choices = {0}, keys = {1, {"source"}};
+    struct names choices = {0}, keys = {2, {"source", "task"}};
     for (size_t i = 0; sources[i]; i++)
         names_add(&choices, sources[i]->name);
     size_t chosen = 0;
@@ -79,12 +92,14 @@ static bool read_data(const struct node *root, struct job *job, struct error *er
     data->source = sources[chosen];
     const struct param *params = data->source->params;
     names_add_params(&keys, params);
-    if (!read_keys(map, "data", &keys, error))
+    if (!read_keys(map, "data", &keys, error) || !read_task(map, data, error))
         return false;
     for (size_t i = 0; params[i].name; i++) {
-        if (!read_setting(map, "data", &params[i], FORM_NUMBER, &data->settings[i], error))
+        struct setting *setting = &data->settings[i];
+        if (!read_setting(map, "data", &params[i], params[i].axis ? FORM_AXIS : FORM_NUMBER, setting, error))
             return false;
-        make_absolute(&data->settings[i], job->path);
+        for (size_t k = 0; setting_is_path(setting) && k < setting->count; k++)
+            make_absolute(&setting->values[k], job->path);
     }
     return true;
 }
@@ -97,8 +112,8 @@ static bool check_grid_keys(const struct node *grid, const struct source *source
     const struct node *d = node_get(grid, "d");
     if (source_has_d(source))
         return read_required(grid, "d", "grid", error) != NULL;
-    return !d || fail(error, d->place, "a %s has as many dimensions as %s; remove grid.d", source->name,
-                      source->support == SUPPORT_FILES ? "input columns" : "eigenvalues");
+    return !d || source->support == SUPPORT_FILES ||
+           fail(error, d->place, "a %s has as many dimensions as eigenvalues; remove grid.d", source->name);
 }
 
 static bool read_kind(const struct node *map, const char *what, struct model *model, struct error *error) {
@@ -118,6 +133,8 @@ static bool read_kind(const struct node *map, const char *what, struct model *mo
 
 /* Only kernels are iterated on. */
 static bool read_solver(const struct node *map, struct model *model, struct error *error) {
+    if (model->method->is_local)
+        return true;
     const struct solver *const *offered = solvers + (model->kind.kernel ? 0 : STAGE_DENSE);
     struct names choices = {1, {"auto"}};
     for (size_t i = 0; offered[i]; i++)
@@ -154,41 +171,62 @@ static bool read_init_draws(const struct node *root, const struct node *map, con
     return true;
 }
 
-static bool read_axes(const struct node *map, const char *what, const struct node *grid, struct model *model,
-                      struct error *error) {
-    const struct param *params = model->kind.params;
+static bool check_model_keys(const struct node *map, const char *what, const struct model *model, struct error *error) {
     struct names keys = {1, {"method"}};
     if (model->method->kind_key)
         names_add(&keys, model->method->kind_key);
-    names_add(&keys, "ridge");
-    names_add(&keys, "solver");
+    if (!model->method->is_local) {
+        names_add(&keys, "ridge");
+        names_add(&keys, "solver");
+    }
     if (model->method->weights)
         names_add(&keys, job_params[INIT_DRAWS].name);
-    names_add_params(&keys, params);
-    if (!read_keys(map, what, &keys, error))
-        return false;
+    names_add_params(&keys, model->kind.params);
+    return read_keys(map, what, &keys, error);
+}
+
+/* A method without a ridge has the default, which is then no axis of its results. */
+static bool read_grid_axes(const struct node *map, const char *what, const struct node *grid, struct model *model,
+                           struct error *error) {
     model->own_ridge = node_get(map, "ridge") != NULL;
-    model->axis_count = AXIS_PARAMS + param_count(params);
     for (size_t axis = 0; axis < AXIS_PARAMS; axis++) {
         const enum form form = axis == AXIS_RIDGE ? FORM_FORMULA_AXIS : FORM_AXIS;
         if (!read_setting(grid, "grid", &grid_params[axis], form, &model->axes[axis], error))
             return false;
     }
-    if (model->own_ridge) {
+    if (model->own_ridge || model->method->is_local) {
         setting_clear(&model->axes[AXIS_RIDGE]);
         if (!read_setting(map, what, &grid_params[AXIS_RIDGE], FORM_FORMULA_AXIS, &model->axes[AXIS_RIDGE], error))
             return false;
     }
     for (size_t axis = 0; axis < AXIS_PARAMS; axis++)
-        model->axes[axis].listed = true;
-    for (size_t i = 0; params[i].name; i++)
-        if (!read_setting(map, what, &params[i], FORM_FORMULA_AXIS, &model->axes[AXIS_PARAMS + i], error))
-            return false;
+        model->axes[axis].listed = axis != AXIS_RIDGE || !model->method->is_local;
+    model->axis_count = AXIS_PARAMS;
     return true;
 }
 
-static bool read_model(const struct node *root, const struct node *key, const struct node *map, struct model *model,
-                       struct error *error) {
+/* A parameter that is left out and has no default makes no axis. */
+static bool add_axis(const struct node *map, const char *what, const struct param *param, enum form form,
+                     struct model *model, struct error *error) {
+    struct setting *axis = &model->axes[model->axis_count];
+    const bool ok = read_setting(map, what, param, form, axis, error);
+    model->axis_count += axis->count > 0;
+    return ok;
+}
+
+static bool read_axes(const struct node *root, const struct data *data, const struct node *map, const char *what,
+                      struct model *model, struct error *error) {
+    bool ok =
+        check_model_keys(map, what, model, error) && read_grid_axes(map, what, node_get(root, "grid"), model, error);
+    for (const struct param *param = model->kind.params; ok && param->name; param++)
+        ok = add_axis(map, what, param, FORM_FORMULA_AXIS, model, error);
+    const struct setting *manifolds = data_manifolds(data);
+    model->has_manifold = manifolds != NULL;
+    return ok && (!manifolds || add_axis(node_get(root, "data"), "data", manifolds->param, FORM_AXIS, model, error));
+}
+
+static bool read_model(const struct node *root, const struct data *data, const struct node *key, const struct node *map,
+                       struct model *model, struct error *error) {
     const char *name = model->name = text_copy(key->text);
     model->place = key->place;
     if (!strspn(name, LETTERS) || name[strspn(name, LETTERS "0123456789-_")] || strlen(name) > MODEL_NAME_MAX)
@@ -196,8 +234,7 @@ static bool read_model(const struct node *root, const struct node *key, const st
                     "'%.80s' cannot name a model: use a letter, then up to %d letters, digits, - and _", name,
                     MODEL_NAME_MAX - 1);
     char *what = text_format("model '%s'", name);
-    const bool ok = read_method(map, what, model, error) &&
-                    read_axes(map, what, node_get(root, "grid"), model, error) &&
+    const bool ok = read_method(map, what, model, error) && read_axes(root, data, map, what, model, error) &&
                     read_init_draws(root, map, what, model, error);
     free(what);
     return ok;
@@ -217,7 +254,7 @@ static bool read_models(const struct node *root, struct job *job, struct error *
     double cells = 0;
     for (size_t i = 0; i < map->count; i += 2) {
         struct model *model = &job->models[job->model_count++];
-        if (!read_model(root, map->items[i], map->items[i + 1], model, error))
+        if (!read_model(root, &job->study.data, map->items[i], map->items[i + 1], model, error))
             return false;
         double own = 1;
         for (size_t axis = 0; axis < model->axis_count; axis++)
@@ -225,6 +262,11 @@ static bool read_models(const struct node *root, struct job *job, struct error *
         cells += own;
         if (cells > CELLS_MAX)
             return fail(error, grid->place, "the grid has at least %.3g cells; the limit is %.0e", cells, CELLS_MAX);
+    }
+    const struct setting *d = &job->models[0].axes[AXIS_D];
+    if (job->study.data.source->support == SUPPORT_FILES && d->count) {
+        job->study.data.components = (size_t)d->values[d->count - 1].number;
+        job->study.data.components_place = d->place;
     }
     const double records = cells * (double)job->study.trials;
     return records <= RECORDS_MAX ||
@@ -266,10 +308,11 @@ struct job *job_load(const char *path, char *const *overrides, size_t override_c
 
 bool job_adopt_summary(struct job *job, const struct data_summary *summary, struct error *error) {
     struct data *data = &job->study.data;
-    if (summary->test_points == 0 || (data->source->support == SUPPORT_FILES) != (summary->inputs > 0))
+    if (summary->test_points == 0 || (data->source->support == SUPPORT_FILES) != (summary->inputs > 0) ||
+        (data->classify ? summary->classes < 2 || summary->classes > CLASSES_MAX : summary->classes != 0))
         return fail(error, in_file(job->path), "the description of the data does not fit the job");
     data->summary = *summary;
-    for (size_t i = 0; !source_has_d(data->source) && i < job->model_count; i++) {
+    for (size_t i = 0; !source_has_d(data->source) && !data->components && i < job->model_count; i++) {
         struct setting *d = &job->models[i].axes[AXIS_D];
         setting_clear(d);
         d->values = allocate(1, sizeof *d->values);

@@ -15,6 +15,9 @@ struct job {
 /** The keys at the top of a job and under `grid`. The latter follow AXIS_D to AXIS_RIDGE. */
 extern const struct param job_params[], grid_params[];
 
+/** The values of data.task, by whether it classifies. */
+extern const char *const task_names[];
+
 /** Reads a job file and applies the "KEY=YAML" overrides. NULL on bad input. */
 struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error);
 

@@ -233,6 +233,27 @@ static bool commas_are_clear(const struct node *list, const struct param *param,
                 param->name, tight->text);
 }
 
+static bool read_groups(const struct node *list, struct setting *setting, struct error *error) {
+    const char *name = setting->param->name;
+    if (list->kind != NODE_LIST || list->count == 0 || list->weight > AXIS_VALUES_MAX)
+        return fail(error, list->place, "%s takes a list of up to %d labels, as in [3, 5] or [[0, 2], [1, 3]]", name,
+                    AXIS_VALUES_MAX);
+    setting->values = allocate(list->weight, sizeof *setting->values);
+    for (size_t group = 0; group < list->count; group++) {
+        const struct node *item = list->items[group];
+        const bool nested = item->kind == NODE_LIST;
+        if (nested && item->count == 0)
+            return fail(error, item->place, "%s has an empty list", name);
+        for (size_t i = 0; i < (nested ? item->count : 1); i++) {
+            struct value *value = &setting->values[setting->count++];
+            if (!read_value(nested ? item->items[i] : item, setting->param, FORM_NUMBER, value, error))
+                return false;
+            value->number = (double)group;
+        }
+    }
+    return true;
+}
+
 bool read_setting(const struct node *map, const char *what, const struct param *param, enum form form,
                   struct setting *setting, struct error *error) {
     *setting = (struct setting){.param = param, .place = map->place};
@@ -243,15 +264,18 @@ bool read_setting(const struct node *map, const char *what, const struct param *
         return !param->required;
     node = node ? node : &fallback;
     setting->place = node->place;
+    if (param->type == PARAM_GROUPS)
+        return read_groups(node, setting, error);
     const bool axis = param_is_numeric(param) && form != FORM_NUMBER;
-    setting->listed = node->kind == NODE_MAP ? axis : node->kind == NODE_LIST && (axis || param->type == PARAM_NAMES);
+    const bool several = axis || param->type == PARAM_NAMES || param->type == PARAM_PATHS;
+    setting->listed = node->kind == NODE_MAP ? axis : node->kind == NODE_LIST && several;
     if (!setting->listed)
         return read_items(&node, 1, form, setting, error);
     if (node->kind == NODE_MAP)
         return read_range(node, setting, error) && sort_values(setting, error);
     return (!axis || commas_are_clear(node, param, error)) &&
            read_items((const struct node *const *)node->items, node->count, form, setting, error) &&
-           sort_values(setting, error);
+           (param->type == PARAM_PATHS || sort_values(setting, error));
 }
 
 bool read_number(const struct node *map, const char *what, const struct param *param, double *number,

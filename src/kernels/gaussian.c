@@ -7,6 +7,15 @@ static void evaluate(const struct kernel *kernel, const struct tile *tile) {
         real_store(at, real_decay(real_mul(rate, real_load(at))));
 }
 
+static void logarithm(const struct kernel *kernel, const struct tile *tile) {
+    const size_t count = tile->rows * tile->columns;
+    const double rate = -0.5 / (kernel->params[BANDWIDTH] * kernel->params[BANDWIDTH]);
+    double *values = tile->value;
+#pragma omp simd
+    for (size_t at = 0; at < count; at++)
+        values[at] *= rate;
+}
+
 static struct texture texture(const struct kernel *kernel) {
     return (struct texture){INFINITY, kernel->params[BANDWIDTH], INFINITY};
 }
@@ -17,6 +26,7 @@ const struct kernel_type VARIANT(kernel_gaussian) = {
     .params = (const struct param[]){PARAM_BANDWIDTH, {0}},
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
+    .logarithm = logarithm,
     .series = gaussian_series,
     .texture = texture,
     .nanoseconds = 0.7,

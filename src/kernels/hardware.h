@@ -59,9 +59,11 @@ static inline unsigned real_below(real a, real b) {
 #if defined(SLEEF) && !defined(VECTOR_SINGLE)
 static inline real real_cos(real a) { return SLEEF(cos)(a); }
 static inline real real_erf(real a) { return SLEEF(erf)(a); }
+static inline real real_log(real a) { return SLEEF(log)(a); }
 #else
 static inline real real_cos(real a) { RETURN_BY_LANE(BY_PRECISION(cosf, cos)(a[lane])); }
 static inline real real_erf(real a) { RETURN_BY_LANE(BY_PRECISION(erff, erf)(a[lane])); }
+static inline real real_log(real a) { RETURN_BY_LANE(BY_PRECISION(logf, log)(a[lane])); }
 #endif
 
 /* log 2 in two parts, so that a small whole number times the first is exact. */

@@ -56,6 +56,8 @@ struct kernel_type {
     bool linear;    /**< it is x.z */
     bool antipodal; /**< it is rough between opposite points as well as near ones */
     void (*evaluate)(const struct kernel *kernel, const struct tile *tile);
+    /** Optional, for a kernel that is never 0: the same for its logarithm, in double precision. */
+    void (*logarithm)(const struct kernel *kernel, const struct tile *tile);
     struct lift (*lift)(const struct kernel *kernel);
     /** Optional: how many times over a value is rounded and takes its time; 1 if absent. */
     double (*stages)(const struct kernel *kernel);
@@ -75,7 +77,7 @@ static inline double kernel_stages(const struct kernel *kernel) {
     return kernel->type->stages ? kernel->type->stages(kernel) : 1;
 }
 
-/** The same kernel in another build's list. */
+/** The same kernel in another build's list, or itself if the lists lack it. */
 const struct kernel_type *kernel_type_among(const struct kernel_type *const *kernels, const struct kernel_type *type);
 
 struct arithmetic;
@@ -99,6 +101,15 @@ struct candidate {
     uint32_t index;
 };
 
+/** For each row of a run of tiles: the largest logarithm of a weight so far, and with weights relative to that, their
+ * sum and that of their squares. `shrinks` is what the last tile multiplied the earlier weights by. */
+struct balance {
+    double *peaks, *totals, *squares, *shrinks;
+};
+
+/** A peak starts at minus this, and an infinite weight counts as this. */
+#define PEAK_MAX 1e300
+
 struct vector_code {
     const char *name;
     size_t lanes, scalar_size;
@@ -114,6 +125,11 @@ struct vector_code {
      *  are padded like the tile's. */
     void (*multiply)(const struct tile *tile, size_t depth, struct sheaf weights, struct sheaf out, size_t width);
     void (*symmetric)(struct gram *gram, struct symmetric *product);
+    /* In double precision: */
+    /** Replaces a tile's values by `factor` times their logarithms. */
+    void (*take_logarithms)(const struct tile *tile, double factor);
+    /** Replaces those by weights. A NaN among them reaches the totals. */
+    void (*weigh)(const struct tile *tile, struct balance balance);
 };
 
 /** The code that this processor can run, fastest first, ending with NULL. */

@@ -17,6 +17,22 @@ static void evaluate(const struct kernel *kernel, const struct tile *tile) {
     each_distance(tile, profile, constants);
 }
 
+static void logarithm(const struct kernel *kernel, const struct tile *tile) {
+    const size_t count = tile->rows * tile->columns;
+    const double nu = kernel->params[NU], rate = sqrt(2 * nu) / kernel->params[BANDWIDTH], linear = nu > 1,
+                 quadratic = (nu > 2) / 3.0;
+    double *values = tile->value, *distances = tile->spare;
+#pragma omp simd
+    for (size_t at = 0; at < count; at++) {
+        const double s = distances[at] = rate * sqrt(values[at]);
+        values[at] = 1 + s * (linear + s * quadratic);
+    }
+    vector_code()->take_logarithms(tile, 1);
+#pragma omp simd
+    for (size_t at = 0; at < count; at++)
+        values[at] -= distances[at];
+}
+
 static struct texture texture(const struct kernel *kernel) {
     return (struct texture){2 * kernel->params[NU], kernel->params[BANDWIDTH], INFINITY};
 }
@@ -33,6 +49,7 @@ const struct kernel_type VARIANT(kernel_matern) = {
         },
     .geometry = GEOMETRY_DISTANCE,
     .evaluate = evaluate,
+    .logarithm = logarithm,
     .series = matern_series,
     .texture = texture,
     .nanoseconds = 0.95,

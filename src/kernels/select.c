@@ -37,7 +37,7 @@ void vector_code_limit(size_t lanes) {
 }
 
 const struct kernel_type *kernel_type_among(const struct kernel_type *const *kernels, const struct kernel_type *type) {
-    while (strcmp((*kernels)->name, type->name) != 0)
+    while (*kernels && strcmp((*kernels)->name, type->name) != 0)
         kernels++;
-    return *kernels;
+    return *kernels ? *kernels : type;
 }

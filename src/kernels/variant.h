@@ -13,6 +13,8 @@ size_t VARIANT(sift)(const struct kernel *kernel, const struct tile *tile, size_
                      struct candidate *out);
 void VARIANT(multiply)(const struct tile *tile, size_t depth, struct sheaf weights, struct sheaf out, size_t width);
 void VARIANT(symmetric)(struct gram *gram, struct symmetric *product);
+void IN_DOUBLE(take_logarithms)(const struct tile *tile, double factor);
+void IN_DOUBLE(weigh)(const struct tile *tile, struct balance balance);
 
 /** The transposed tile times weights, still to be summed over the lanes: adds to vector j + c * tile->columns of
  *  `lanes` for each column j of the tile, of which there is a multiple of STRIP, and each column c of the weights. */

@@ -21,4 +21,6 @@ const struct vector_code VARIANT(vector_code) = {
     .sift = VARIANT(sift),
     .multiply = VARIANT(multiply),
     .symmetric = VARIANT(symmetric),
+    .take_logarithms = IN_DOUBLE(take_logarithms),
+    .weigh = IN_DOUBLE(weigh),
 };

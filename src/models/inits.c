@@ -4,16 +4,20 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/sums.h"
 
 /* What a fit's draws have given so far. The arrays have columns of a value for each test point. */
 struct gathering {
     size_t fit, draws;
     bool handed_back;
     struct record *records;
-    size_t noise_columns;
-    double *residual, *spread, *gain;    /* means, but for the sum of the residuals' squared deviations */
-    double *predictions;                 /* means */
-    double clean_scatter, noise_scatter; /* the mean sum of squared deviations, over all draws */
+    const struct labels *labels; /* of the counted draws */
+    size_t width;
+    double *residual, *spread, *gain; /* means, but for the sum of the residuals' squared deviations */
+    double *predictions;              /* means */
+    /* The mean sum of squared deviations over all draws: of each sheet's residuals, and of each column's predictions.
+     */
+    double *clean_scatters, *scatters;
 };
 
 struct inits {
@@ -27,10 +31,11 @@ size_t inits_needed(const struct task *task) {
     return counted == 1 && task->study->data.summary.has_signal ? 2 : larger(counted, 1);
 }
 
-double inits_bytes(const struct task *task, size_t width) {
-    return task->model->init_draws ? sizeof(double) * (double)task->fit_count *
-                                         (double)(task->study->data.summary.test_points * (width + 3))
-                                   : 0;
+double inits_bytes(const struct task *task, const struct labels *labels) {
+    const size_t columns = labels->width + study_sheets(task->study, task->model) * (labels->outputs + 2);
+    return task->model->init_draws
+               ? sizeof(double) * (double)task->fit_count * (double)(task->study->data.summary.test_points * columns)
+               : 0;
 }
 
 static int compare_gatherings(const void *a, const void *b) {
@@ -74,25 +79,31 @@ static double add_values(double *means, double *squares, const double *values, s
     return sum / (double)m;
 }
 
-static void add_points(struct gathering *gathering, const struct outcome *outcome, size_t m, bool counted) {
-    const size_t count = gathering->draws;
-    if (!gathering->residual) {
-        gathering->noise_columns = outcome->noise_columns;
-        gathering->residual = allocate((4 + outcome->noise_columns) * m, sizeof(double));
-        gathering->spread = gathering->residual + m;
-        gathering->gain = gathering->spread + m;
-        gathering->predictions = gathering->gain + m;
-    }
-    gathering->clean_scatter +=
-        add_values(gathering->residual, gathering->spread, outcome->mean_residual, m, count, counted);
+static void start_points(struct gathering *gathering, const struct outcome *outcome, size_t sheets) {
+    const size_t m = outcome->labels->test_count, outputs = outcome->labels->outputs;
+    gathering->width = outcome->width;
+    gathering->residual = allocate(((outputs + 2) * sheets + outcome->width) * (m + 1), sizeof(double));
+    gathering->spread = gathering->residual + sheets * outputs * m;
+    gathering->gain = gathering->spread + sheets * m;
+    gathering->predictions = gathering->gain + sheets * m;
+    gathering->scatters = gathering->predictions + outcome->width * m;
+    gathering->clean_scatters = gathering->scatters + outcome->width;
+}
+
+static void add_points(struct gathering *gathering, const struct outcome *outcome, size_t sheets, bool counted) {
+    const size_t count = gathering->draws, m = outcome->labels->test_count, outputs = outcome->labels->outputs;
+    if (!gathering->residual)
+        start_points(gathering, outcome, sheets);
+    for (size_t at = 0; at < sheets * outputs; at++)
+        gathering->clean_scatters[at / outputs] +=
+            add_values(gathering->residual + at * m, gathering->spread + at / outputs * m,
+                       outcome->mean_residual + at * m, m, count, counted);
     if (!counted)
         return;
-    add_values(gathering->gain, NULL, outcome->noise_gain, m, count, true);
-    for (size_t c = 0; c <= gathering->noise_columns; c++) {
-        const double added =
+    add_values(gathering->gain, NULL, outcome->noise_gain, sheets * m, count, true);
+    for (size_t c = 0; c < gathering->width; c++)
+        gathering->scatters[c] +=
             add_values(gathering->predictions + c * m, NULL, outcome->columns[c].prediction, m, count, true);
-        gathering->noise_scatter += c > 0 ? added / (double)gathering->noise_columns : 0;
-    }
 }
 
 /* The first failure stands for all. */
@@ -105,6 +116,9 @@ static void add_record(struct record *sum, const struct record *record, size_t c
         sum->excess_clean += share * (record->excess_clean - sum->excess_clean);
         sum->variance_noise += share * (record->variance_noise - sum->variance_noise);
         sum->train_mse += share * (record->train_mse - sum->train_mse);
+        sum->error += share * (record->error - sum->error);
+        sum->error_clean += share * (record->error_clean - sum->error_clean);
+        sum->reason = record->reason ? record->reason : sum->reason;
         sum->residual = fmax(sum->residual, record->residual);
         sum->error_estimate = fmax(sum->error_estimate, record->error_estimate);
         sum->solver = record->precision > sum->precision ? record->solver : sum->solver;
@@ -114,22 +128,28 @@ static void add_record(struct record *sum, const struct record *record, size_t c
     sum->seconds = seconds;
 }
 
+static void split_variance(const struct gathering *gathering, size_t level, struct record *record) {
+    const struct labels *labels = gathering->labels;
+    const struct interval columns = labels_noise_columns(labels, level, gathering->width);
+    const double freedom = fmax(1, (double)gathering->draws - 1), variance = labels_variance(labels, level);
+    const double noisy =
+        variance > 0 ? variance * mean(gathering->scatters + columns.first, columns.count) / freedom : 0;
+    record->variance_init = gathering->clean_scatters[labels->classes ? level : 0] / freedom + noisy;
+    record->variance_noise -= noisy;
+}
+
 static void pass_on(const struct inits *inits, struct gathering *gathering, struct outcome outcome) {
-    const struct setting *levels = &outcome.model->axes[AXIS_NOISE];
-    const size_t m = inits->task->study->data.summary.test_points;
-    const double freedom = fmax(1, (double)gathering->draws - 1);
-    for (size_t i = 0; i < levels->count; i++) {
-        struct record *record = &gathering->records[i];
-        const double sigma = levels->values[i].number,
-                     noisy = sigma > 0 ? sigma * sigma * gathering->noise_scatter / freedom : 0;
-        record->variance_init = record_has_figures(record) ? gathering->clean_scatter / freedom + noisy : NAN;
-        record->variance_noise -= noisy;
-    }
-    struct column_solution *columns = allocate(1 + gathering->noise_columns, sizeof *columns);
-    for (size_t c = 0; gathering->residual && c <= gathering->noise_columns; c++)
+    const size_t m = outcome.labels->test_count, sheets = study_sheets(inits->task->study, outcome.model);
+    for (size_t level = 0; level < outcome.labels->levels->count; level++)
+        if (record_has_figures(&gathering->records[level]))
+            split_variance(gathering, level, &gathering->records[level]);
+    struct column_solution *columns = allocate(gathering->width, sizeof *columns);
+    for (size_t c = 0; c < gathering->width; c++)
         columns[c].prediction = gathering->predictions + c * m;
-    for (size_t i = 0; gathering->residual && i < m; i++)
+    for (size_t i = 0; gathering->residual && i < sheets * m; i++)
         gathering->spread[i] /= (double)gathering->draws;
+    outcome.labels = gathering->labels;
+    outcome.width = gathering->width;
     outcome.records = gathering->records;
     outcome.mean_residual = gathering->residual;
     outcome.noise_gain = gathering->gain;
@@ -144,12 +164,14 @@ static void take(void *context, const struct outcome *outcome) {
     const size_t levels = outcome->model->axes[AXIS_NOISE].count;
     struct gathering *gathering = gathering_of(inits, outcome->fit);
     const bool counted = ++gathering->draws <= outcome->model->init_draws;
-    if (!gathering->records)
+    if (!gathering->records) {
         gathering->records = allocate(levels, sizeof(struct record));
+        gathering->labels = outcome->labels;
+    }
     for (size_t i = 0; i < levels; i++)
         add_record(&gathering->records[i], &outcome->records[i], gathering->draws, counted);
     if (outcome->mean_residual)
-        add_points(gathering, outcome, inits->task->study->data.summary.test_points, counted);
+        add_points(gathering, outcome, study_sheets(inits->task->study, outcome->model), counted);
     if (gathering->draws == inits_needed(inits->task))
         pass_on(inits, gathering, *outcome);
 }

@@ -8,8 +8,8 @@
  *  method's variance from that of the data. */
 size_t inits_needed(const struct task *task);
 
-/** What they hold, for labels of so many columns. */
-double inits_bytes(const struct task *task, size_t width);
+/** What they hold. */
+double inits_bytes(const struct task *task, const struct labels *labels);
 
 struct inits *inits_new(const struct task *task, struct sink sink);
 void inits_free(struct inits *inits);

@@ -5,6 +5,7 @@
 #include "base/group.h"
 #include "base/record.h"
 #include "data/data.h"
+#include "models/labels.h"
 #include "models/model.h"
 #include "solve/stage.h"
 
@@ -37,20 +38,29 @@ struct task {
     const double *foreseen_bits;
 };
 
+struct position task_position(const struct task *task, size_t index);
+
 /** The value on an axis of its last fit, which has its largest n. */
 double task_largest(const struct task *task, size_t axis);
 
-/** One trial of one fit. The arrays have a value for each test point, and are NULL if no record has figures. */
+/** In regression one sheet of values at the test points serves every noise level. Each flip rate has its own. */
+static inline size_t study_sheets(const struct study *study, const struct model *model) {
+    return study->data.classify ? model->axes[AXIS_NOISE].count : 1;
+}
+
+/** One trial of one fit. The arrays have a value for each sheet and test point, and are NULL if no record has figures.
+ */
 struct outcome {
     const struct model *model;
     size_t fit, trial;
     const struct record *records; /**< one for each noise level */
-    const double *mean_residual;  /**< the prediction averaged over the noise, minus the clean label */
-    const double *noise_gain;     /**< the prediction's variance under noise 1 */
-    const double *init_spread;    /**< the variance among counted draws of the method's randomness, if several */
-    size_t noise_columns;
-    /** The predictions from the clean labels, and then from each draw of noise 1 alone. */
-    const struct column_solution *columns;
+    /** The prediction averaged over the noise, minus the expected label; a sheet has a column for each output. */
+    const double *mean_residual;
+    const double *noise_gain;  /**< the prediction's variance over that of a label */
+    const double *init_spread; /**< the variance among counted draws of the method's randomness, if several */
+    const struct labels *labels;
+    const struct column_solution *columns; /**< for the first `width` of its columns */
+    size_t width;
 };
 
 /** Called on the group's leader only. */
@@ -68,6 +78,7 @@ struct method {
     const char *help;
     const char *kind_key;                     /**< that chooses its kind; NULL if it has only one */
     bool has_default_kind;                    /**< the first */
+    bool is_local;                            /**< it averages labels, and so has no ridge and no choice of solver */
     struct method_kind (*kind)(size_t index); /**< without a name past the last */
     /** Refuses settings that cannot work on this data. */
     bool (*check)(const struct study *study, const struct model *model, struct error *error);
@@ -85,6 +96,13 @@ struct method {
     /** For a method with randomness of its own: those weights, which the caller frees. */
     double *(*weights)(const struct model *model, const struct kernel *settings, struct stream stream, size_t init);
 };
+
+static inline bool model_has_axis(const struct model *model, size_t axis) {
+    return axis != AXIS_RIDGE || !model->method->is_local;
+}
+
+/** Refuses data whose points have no coordinates of their own. */
+bool method_check_points(const struct study *study, const struct model *model, struct error *error);
 
 /** Ends with NULL. */
 extern const struct method *const methods[];

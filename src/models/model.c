@@ -37,9 +37,14 @@ double model_value(const struct model *model, size_t axis, const struct position
                       model->axes[AXIS_D].values[position->at[AXIS_D]].number);
 }
 
+struct space model_space(const struct model *model, const struct position *position) {
+    return (struct space){(size_t)model_value(model, AXIS_D, position),
+                          model->has_manifold ? (size_t)model_value(model, model->axis_count - 1, position) : 0};
+}
+
 struct kernel model_kernel(const struct model *model, const struct position *position, double n) {
     struct kernel kernel = {.type = model->kind.kernel, .n = n, .d = model_value(model, AXIS_D, position)};
-    for (size_t axis = AXIS_PARAMS; axis < model->axis_count; axis++)
+    for (size_t axis = AXIS_PARAMS; axis < model_own_axes(model); axis++)
         if (param_is_numeric(model->axes[axis].param))
             kernel.params[axis - AXIS_PARAMS] = setting_at(&model->axes[axis], position->at[axis], n, kernel.d);
         else

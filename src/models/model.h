@@ -3,6 +3,7 @@
 #define TEMPERED_MODELS_MODEL_H
 
 #include "base/param.h"
+#include "data/data.h"
 #include "kernels/kernel.h"
 #include "solve/solver.h"
 
@@ -25,6 +26,7 @@ struct model {
     size_t init_draws;           /**< 0 if the method has no randomness of its own */
     const struct solver *solver; /**< NULL lets the planner choose */
     bool own_ridge;              /**< it replaces the grid's ridge axis */
+    bool has_manifold;           /**< its last axis is the data's manifold_d */
     size_t axis_count;
     struct setting axes[AXES_MAX];
 };
@@ -46,6 +48,11 @@ size_t model_cell(const struct model *model, const struct position *position);
 
 /** The number that an axis takes in a cell; a formula is evaluated at the cell's n and d. */
 double model_value(const struct model *model, size_t axis, const struct position *position);
+
+struct space model_space(const struct model *model, const struct position *position);
+
+/** The end of the axes that are the model's own. */
+static inline size_t model_own_axes(const struct model *model) { return model->axis_count - model->has_manifold; }
 
 /** The kernel of a cell, with its formulas evaluated at any n. For other methods it has only the numbers. */
 struct kernel model_kernel(const struct model *model, const struct position *position, double n);

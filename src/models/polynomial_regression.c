@@ -19,9 +19,10 @@ static struct features polynomial_features(const struct model *model, const stru
                              .offset = 1};
 }
 
-/* For data from files the basis follows the training points. */
+/* For data of no known law the basis follows the training points. */
 static bool polynomial_shares(const struct study *study, const struct model *model, size_t axis) {
-    return regression_shares(study, model, axis) && !(axis == AXIS_N && study->data.source->support == SUPPORT_FILES);
+    const bool lawless = study->data.source->support == SUPPORT_FILES || data_off_manifold(&study->data) > 0;
+    return regression_shares(study, model, axis) && !(axis == AXIS_N && lawless);
 }
 
 const struct method method_polynomial = {

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "models/inits.h"
@@ -23,6 +22,8 @@ bool regression_shares(const struct study *study, const struct model *model, siz
 struct problem {
     struct kernel kernel;
     struct sample train, test;
+    struct space space;
+    struct labels labels;
     struct fit *fits;
     struct system system;
     struct choice choice;
@@ -32,9 +33,16 @@ struct problem {
 /* Real data rarely has more dimensions than this between neighbours, whatever its d. */
 #define FILE_DIMENSION_MAX 12.0
 
-static double dimension_of(const struct data *data, double d) {
+static double dimension_of(const struct data *data, struct space space, size_t width) {
     const enum support support = data->source->support;
-    return fmax(1, support == SUPPORT_FILES ? fmin(d, FILE_DIMENSION_MAX) : d - (support == SUPPORT_SPHERE));
+    const double dimension = (double)(support == SUPPORT_FEATURES ? width : data_dimension(data, space));
+    return fmax(1, support == SUPPORT_FILES ? fmin(dimension, FILE_DIMENSION_MAX) : dimension);
+}
+
+static void set_labels(struct system *system, const struct labels *labels) {
+    system->width = labels->width;
+    system->draws = labels->width > 1 + labels->normals ? labels->width - 1 : labels->draws;
+    system->exact = labels->exact;
 }
 
 static int compare_fits(const void *a, const void *b) {
@@ -44,11 +52,11 @@ static int compare_fits(const void *a, const void *b) {
 
 static void problem_outline(struct problem *problem, const struct task *task) {
     const struct model *model = task->model;
-    const size_t draws = task->study->noise_draws;
+    const struct data *data = &task->study->data;
     *problem = (struct problem){.fits = allocate(task->fit_count, sizeof(struct fit))};
     struct position position = {{0}};
     for (size_t i = 0; i < task->fit_count; i++) {
-        position = model_position(model, model_cell_of(model, task->fits[i], 0));
+        position = task_position(task, i);
         problem->fits[i] =
             (struct fit){(size_t)model_value(model, AXIS_N, &position), model_value(model, AXIS_RIDGE, &position),
                          task->fits[i], INFINITY, task->foreseen_bits ? task->foreseen_bits[i] : 0};
@@ -56,28 +64,30 @@ static void problem_outline(struct problem *problem, const struct task *task) {
     }
     qsort(problem->fits, task->fit_count, sizeof *problem->fits, compare_fits);
     problem->kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
-    problem->train.d = problem->test.d =
-        data_width(&task->study->data, (size_t)problem->kernel.d, problem->train.count);
-    problem->test.count = task->study->data.summary.test_points;
-    const bool noisy = model_has_noise(model);
+    problem->space = model_space(model, &position);
+    problem->train.d = problem->test.d = data_width(data, problem->space, problem->train.count);
+    problem->test.count = data->summary.test_points;
+    problem->labels = labels_outline(data, &model->axes[AXIS_NOISE], task->study->noise_draws, PROBES);
+    const struct source *law = data_law(data, problem->space);
     problem->system = (struct system){
         .kernel = model->kind.kernel ? &problem->kernel : NULL,
-        .features = model->method->features(model, &problem->kernel, task->study->data.source, problem->train.d),
-        .source = task->study->data.source,
+        .features = model->method->features(model, &problem->kernel, law, problem->train.d),
+        .source = law,
+        .unit_d = data->source->support == SUPPORT_SPHERE ? space_own_d(problem->space) : 0,
         .train = &problem->train,
         .test = &problem->test,
-        .width = 1 + larger(noisy ? draws : 0, PROBES),
-        .draws = noisy ? draws : 0,
-        .exact = noisy && draws == NOISE_EXACT,
         .fits = problem->fits,
         .fit_count = task->fit_count,
         .tolerance = task->study->tolerance,
-        .dimension = dimension_of(&task->study->data, (double)problem->train.d),
+        .dimension = dimension_of(data, problem->space, problem->train.d),
     };
+    set_labels(&problem->system, &problem->labels);
     problem->data_bytes =
-        sizeof(double) * ((double)problem->train.count * (double)(problem->train.d + 2 * problem->system.width) +
-                          (double)problem->test.count * (double)(problem->test.d + 3));
-    problem->data_bytes += inits_bytes(task, problem->system.width);
+        sizeof(double) *
+        ((double)problem->train.count * (double)(problem->train.d + 2 * problem->system.width) +
+         (double)problem->test.count *
+             (double)(problem->test.d + 1 + (study_sheets(task->study, model) + 1) * (problem->labels.outputs + 1)));
+    problem->data_bytes += inits_bytes(task, &problem->labels);
     problem->system.bytes = task->offer.bytes - problem->data_bytes;
     problem->choice = (struct choice){model->solver, task->offer.ranks, task->reached};
 }
@@ -97,16 +107,8 @@ struct cost regression_cost(const struct task *task, int ranks) {
     return cost;
 }
 
-struct scoring {
-    const struct task *task;
-    const struct system *system;
-    struct sink sink;
-    size_t trial;
-};
-
 static bool take(void *context, const struct solution *solution, double seconds, enum reason obstacle) {
-    const struct scoring *scoring = context;
-    return score_solution(scoring->task, scoring->trial, scoring->system, solution, seconds, obstacle, scoring->sink);
+    return score_solution(context, solution, seconds, obstacle);
 }
 
 static void rest(void *context) {
@@ -136,15 +138,15 @@ static void solve_each_init(const struct problem *problem, const struct group *g
     const struct stream stream = {scoring.task->study->data.seed, PURPOSE_INIT, problem->train.d, scoring.trial};
     struct inits *inits = inits_new(scoring.task, scoring.sink);
     struct system system = problem->system;
+    const struct labels clean = labels_without_noise(&problem->labels, PROBES);
     scoring.system = &system;
     scoring.sink = inits_sink(inits);
     for (size_t init = 0; init < inits_needed(scoring.task); init++) {
         double *weights = model->method->weights(model, &problem->kernel, stream, init);
         system.features.weights = weights;
         if (init == model->init_draws) { /* only its clean prediction counts */
-            system.width = 1 + PROBES;
-            system.draws = 0;
-            system.exact = false;
+            scoring.labels = &clean;
+            set_labels(&system, &clean);
         }
         solve(problem, group, scoring);
         free(weights);
@@ -156,35 +158,37 @@ void regression_run(const struct task *task, const struct group *group, struct s
     const struct data *data = &task->study->data;
     struct problem problem;
     problem_outline(&problem, task);
-    const size_t n = problem.train.count, d = (size_t)problem.kernel.d;
+    const size_t n = problem.train.count;
     double *labels = allocate_doubles(n * problem.system.width, "labels");
+    problem.test = *data_whole_test(data, problem.space, n);
+    labels_open(&problem.labels, problem.space.d, &problem.test);
     problem.system.labels = labels;
-    problem.test = *data_whole_test(data, d, n);
+    problem.system.targets = problem.labels.targets;
     problem.least_ridge = data->source->least_ridge ? data->source->least_ridge(data, n) : 0;
-    problem.system.label_rounding = data_label_rounding(data, &problem.test);
+    problem.system.label_rounding = data_label_rounding(data, problem.space, &problem.test);
     for (size_t trial = task->first_trial; trial < task->first_trial + task->trials; trial++) {
-        problem.train = data_train(data, d, trial, n);
-        memcpy(labels, problem.train.y, n * sizeof *labels);
-        data_noise(data, d, trial, n, problem.system.width - 1, labels + n);
-        (task->model->init_draws ? solve_each_init : solve)(&problem, group,
-                                                            (struct scoring){task, &problem.system, sink, trial});
+        problem.train = data_train(data, problem.space, trial, n);
+        for (size_t i = 0; i < n; i++)
+            labels_fill_row(&problem.labels, trial, i, problem.train.y[i], labels + i, n);
+        (task->model->init_draws ? solve_each_init : solve)(
+            &problem, group, (struct scoring){task, trial, &problem.labels, &problem.system, sink});
         sample_clear(&problem.train);
     }
+    labels_clear(&problem.labels);
     free(labels);
     free(problem.fits);
 }
 
 bool regression_check(const struct study *study, const struct model *model, struct error *error) {
-    const struct source *source = study->data.source;
-    if (source->support == SUPPORT_FEATURES)
-        return fail(error, model->place,
-                    "model '%s': a spectrum is that of the linear kernel, so use method: kernel with kernel: linear",
-                    model->name);
+    if (!method_check_points(study, model, error))
+        return false;
     const size_t kinds = model_stride(model, AXIS_RIDGE), sizes = model_cells(model) / model_stride(model, AXIS_N);
     for (size_t at = 0; at < sizes * kinds; at++) {
         const struct position position = model_position(model, at / kinds * model_stride(model, AXIS_N) + at % kinds);
         const struct kernel settings = model_kernel(model, &position, model_value(model, AXIS_N, &position));
-        const double count = model->method->features(model, &settings, source, (size_t)settings.d).count;
+        const struct space space = model_space(model, &position);
+        const size_t d = data_width(&study->data, space, (size_t)settings.n);
+        const double count = model->method->features(model, &settings, data_law(&study->data, space), d).count;
         if (count > FEATURES_MAX)
             return fail(error, model->axes[AXIS_PARAMS].place,
                         "model '%s' has %.3g features at d = %.0f, n = %.0f; the limit is %.0e", model->name, count,

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/sums.h"
+#include "models/mistakes.h"
 
 /* The error estimate is this many standard deviations of the modelled rounding errors. */
 #define SAFETY 6.0
@@ -51,15 +52,23 @@ static double square_error(double perturbation, double sensitivity, double error
 /* The most that errors of size `shortfall` change a mean square. */
 static double shortfall_error(double shortfall, double square) { return shortfall * (2 * sqrt(square) + shortfall); }
 
-static size_t noise_columns(const struct system *system, const struct solution *solution) {
-    return system->draws ? system->draws : smaller(PROBES, solution->width - 1);
-}
+/* One solution, while it is scored. */
+struct marking {
+    const struct scoring *scoring;
+    const struct solution *solution;
+    double error_gain;
+    const double **predictions;
+    struct part *signals; /* for each part of the clean code */
+    double *residuals;    /* likewise, at the test points */
+};
 
-static struct part score_noise(const struct system *system, const struct solution *solution, double error_gain,
-                               double *gain) {
-    const size_t m = system->test->count, used = noise_columns(system, solution);
-    const struct column_solution *noise = solution->columns + 1;
-    const double share = 1 / (double)used;
+static struct part score_noise(const struct marking *marking, size_t level, double *gain) {
+    const struct labels *labels = marking->scoring->labels;
+    const struct solution *solution = marking->solution;
+    const struct interval columns = labels_noise_columns(labels, level, solution->width);
+    const size_t m = labels->test_count, used = columns.count;
+    const struct column_solution *noise = solution->columns + columns.first;
+    const double share = 1 / (double)larger(used, 1), error_gain = marking->error_gain;
     struct part part = {.label_square = 1};
     double perturbation_square = 0, mean_sensitivity = 0;
     memset(gain, 0, m * sizeof *gain);
@@ -75,11 +84,12 @@ static struct part score_noise(const struct system *system, const struct solutio
         perturbation_square += share * noise[c].perturbation * noise[c].perturbation;
     }
     for (size_t c = 0; c < smaller(used, PROBES / 2); c++)
-        mean_sensitivity = hypot(mean_sensitivity, sensitivity(noise[c].prediction, solution, c, m) /
-                                                       sqrt((double)smaller(used, PROBES / 2)));
+        mean_sensitivity = hypot(mean_sensitivity,
+                                 sensitivity(noise[c].prediction, solution, smaller(columns.first + c - 1, PROBES), m) /
+                                     sqrt((double)smaller(used, PROBES / 2)));
     part.excess = mean(gain, m);
     part.error += square_error(sqrt(perturbation_square), mean_sensitivity, error_gain);
-    if (system->exact) {
+    if (labels->exact) {
         const double sampled = part.excess;
         memcpy(gain, solution->noise_gain, m * sizeof *gain);
         part.excess = mean(gain, m);
@@ -93,24 +103,42 @@ static struct part score_noise(const struct system *system, const struct solutio
     return part;
 }
 
-static struct part score_signal(const struct system *system, const struct solution *solution, double error_gain,
-                                double noise_gain, double *residual) {
-    const size_t m = system->test->count;
-    const struct column_solution *clean = solution->columns;
+static struct part score_signal(const struct marking *marking, size_t column, double *residual) {
+    const struct system *system = marking->scoring->system;
+    const struct solution *solution = marking->solution;
+    const size_t m = marking->scoring->labels->test_count;
+    const struct column_solution *clean = solution->columns + column;
+    const double *target = marking->scoring->labels->targets[column];
     for (size_t i = 0; i < m; i++)
-        residual[i] = clean->prediction[i] - system->test->y[i];
-    const double excess = mean_square(residual, m), label_square = mean_square(system->labels, solution->fit->n);
+        residual[i] = clean->prediction[i] - target[i];
+    const double excess = mean_square(residual, m),
+                 label_square =
+                     system ? mean_square(system->labels + column * system->train->count, solution->fit->n) : 0;
     return (struct part){
         .excess = excess,
         .train_mse = clean->train_mse,
         .label_square = label_square,
         .residual_square = clean->residual * clean->residual * label_square,
-        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), error_gain) +
+        .error = square_error(clean->perturbation, sensitivity(residual, solution, PROBES, m), marking->error_gain) +
                  shortfall_error(clean->shortfall, excess),
-        .label_error = system->label_rounding > 0
-                           ? shortfall_error(LABEL_SAFETY * system->label_rounding * sqrt(noise_gain), excess)
-                           : 0,
     };
+}
+
+/* That of the mean labels at a level. */
+static struct part signal_at(const struct marking *marking, size_t level, double noise_gain) {
+    const struct labels *labels = marking->scoring->labels;
+    struct part sum = {0};
+    for (size_t part = 0; part < labels->outputs; part++) {
+        const struct part *own = &marking->signals[part];
+        const double weight = pow(labels_shrinkage(labels, level, part), 2);
+        sum = (struct part){sum.excess + weight * own->excess, sum.train_mse + weight * own->train_mse,
+                            sum.label_square + weight * own->label_square,
+                            sum.residual_square + weight * own->residual_square,
+                            .error = sum.error + weight * own->error};
+    }
+    const double rounding = marking->scoring->system ? marking->scoring->system->label_rounding : 0;
+    sum.label_error = rounding > 0 ? shortfall_error(LABEL_SAFETY * rounding * sqrt(noise_gain), sum.excess) : 0;
+    return sum;
 }
 
 /* At noise 0 that part does not count, even if it is infinite. */
@@ -119,9 +147,9 @@ static double with_noise(double variance, double signal, double noise) {
 }
 
 /* The cross term of the two parts has mean zero over the noise, and is left out. */
-static void combine(const struct part *signal, const struct part *noise, double sigma, double tolerance,
+static void combine(const struct part *signal, const struct part *noise, double variance, double tolerance,
                     struct record *record) {
-    const double variance = sigma * sigma, label_square = signal->label_square + variance;
+    const double label_square = signal->label_square + variance;
     const double excess = with_noise(variance, signal->excess, noise->excess),
                  train_mse = with_noise(variance, signal->train_mse, noise->train_mse);
     const double solving = with_noise(variance, signal->error, noise->error), error = solving + signal->label_error;
@@ -147,49 +175,81 @@ static void combine(const struct part *signal, const struct part *noise, double 
 
 /* Whether a figure that overflowed might not with more bits. */
 static bool may_be_rounding(const struct system *system, const struct solution *solution) {
-    return solution->precision != PRECISION_MULTI &&
+    return system && solution->precision != PRECISION_MULTI &&
            isfinite(sum_squares(system->labels, solution->fit->n) + sum_squares(system->test->y, system->test->count));
 }
 
-bool score_solution(const struct task *task, size_t trial, const struct system *system, const struct solution *solution,
-                    double seconds, enum reason obstacle, struct sink sink) {
-    const struct setting *levels = &task->model->axes[AXIS_NOISE];
-    const size_t m = system->test->count;
-    double *residual = allocate_doubles(2 * m, "residuals"), *gain = residual + m;
-    struct record *records = allocate(levels->count, sizeof *records);
-    struct outcome outcome = {.model = task->model, .fit = solution->fit->tag, .trial = trial, .records = records};
-    struct part signal = {0}, noise = {0};
-    if (solution->status == RECORD_OK) {
-        const double error_gain = error_gain_of(solution, m);
-        noise = score_noise(system, solution, error_gain, gain);
-        signal = score_signal(system, solution, error_gain, noise.excess, residual);
+static void mark(const struct scoring *scoring, const struct solution *solution, struct record *records,
+                 double *residuals, double *gains) {
+    const struct labels *labels = scoring->labels;
+    const size_t m = labels->test_count, outputs = labels->outputs;
+    const struct marking marking = {scoring,
+                                    solution,
+                                    error_gain_of(solution, m),
+                                    allocate(labels->width, sizeof *marking.predictions),
+                                    allocate(outputs, sizeof(struct part)),
+                                    allocate_doubles(outputs * m, "residuals")};
+    for (size_t part = 0; part < outputs; part++) {
+        const size_t column = labels_clean_column(labels, part);
+        marking.signals[part] = score_signal(&marking, column, marking.residuals + part * m);
+        marking.predictions[column] = marking.residuals + part * m;
     }
-    bool final = true;
-    for (struct record *record = records; record < records + levels->count; record++) {
+    struct part signal = {0}, noise = {0};
+    bool any = false;
+    for (size_t level = 0; level < labels->levels->count; level++) {
+        if (level == 0 || labels->classes) {
+            noise = score_noise(&marking, level, gains + level * m);
+            signal = signal_at(&marking, level, noise.excess);
+            labels_decode(labels, marking.predictions, m, level, LABELS_MEAN, residuals + level * outputs * m);
+        }
+        combine(&signal, &noise, labels_variance(labels, level), scoring->task->study->tolerance, &records[level]);
+        any = any || record_has_figures(&records[level]);
+    }
+    for (size_t c = 0; c < smaller(labels->width, solution->width); c++)
+        marking.predictions[c] = solution->columns[c].prediction;
+    const struct kernel *kernel = scoring->system ? scoring->system->kernel : NULL;
+    if (any && labels->classes && scoring->task->study->noise_draws != NOISE_EXACT)
+        mistakes_count(labels, marking.predictions, kernel && kernel->type->logarithm, records);
+    free(marking.residuals);
+    free(marking.signals);
+    free(marking.predictions);
+}
+
+bool score_solution(const struct scoring *scoring, const struct solution *solution, double seconds,
+                    enum reason obstacle) {
+    const struct task *task = scoring->task;
+    const struct labels *labels = scoring->labels;
+    const size_t levels = labels->levels->count, values = study_sheets(task->study, task->model) * labels->test_count;
+    double *gains = allocate_doubles((1 + labels->outputs) * values, "residuals"), *residuals = gains + values;
+    struct record *records = allocate(levels, sizeof *records);
+    struct outcome outcome = {task->model, solution->fit->tag, scoring->trial, records, .labels = labels};
+    for (struct record *record = records; record < records + levels; record++) {
         *record = record_missing;
-        record->seconds = seconds / (double)levels->count;
+        record->seconds = seconds / (double)levels;
         record->solver = (uint8_t)solution->solver;
         record->iterations = solution->iterations;
         record->precision = (uint8_t)solution->precision;
         record->status =
             (uint8_t)(solution->status == RECORD_OK && solution->singular ? RECORD_MIN_NORM : solution->status);
-        if (solution->status == RECORD_OK)
-            combine(&signal, &noise, levels->values[record - records].number, task->study->tolerance, record);
+    }
+    if (solution->status == RECORD_OK)
+        mark(scoring, solution, records, residuals, gains);
+    bool final = true;
+    for (struct record *record = records; record < records + levels; record++)
         if (record_has_figures(record)) {
-            outcome.mean_residual = residual;
-            outcome.noise_gain = gain;
-            outcome.noise_columns = noise_columns(system, solution);
+            outcome.mean_residual = residuals;
+            outcome.noise_gain = gains;
             outcome.columns = solution->columns;
+            outcome.width = smaller(labels->width, solution->width);
         } else if (record->status == RECORD_NOT_FINITE) {
-            final = final && (obstacle || !may_be_rounding(system, solution));
+            final = final && (obstacle || !may_be_rounding(scoring->system, solution));
         } else if (!record->reason) {
             record->reason = (uint8_t)obstacle;
             final = obstacle != REASON_NONE;
         }
-    }
     if (final)
-        sink.take(sink.context, &outcome);
+        scoring->sink.take(scoring->sink.context, &outcome);
     free(records);
-    free(residual);
+    free(gains);
     return final;
 }

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "base/memory.h"
 #include "base/sums.h"
+#include "base/twins.h"
 
 #define DROPPED SIZE_MAX
 
@@ -28,21 +28,13 @@ static bool vanishes_at_origin(const struct system *system) {
 /* For each of the first n rows, its kind or DROPPED. Kinds are numbered as they first appear. The caller frees them. */
 static size_t *find_kinds(const struct system *system, size_t n) {
     const struct sample *train = system->train;
-    const size_t bytes = train->d * sizeof(double), slots = 2 * n;
-    size_t *kinds = allocate(n, sizeof *kinds), count = 0;
-    size_t *table = allocate(slots, sizeof *table); /* of rows + 1 */
-    for (size_t i = 0; i < n; i++) {
-        const double *row = row_of(train, i);
-        size_t slot = XXH3_64bits(row, bytes) % slots;
-        while (table[slot] && memcmp(row_of(train, table[slot] - 1), row, bytes) != 0)
-            slot = (slot + 1) % slots;
-        if (table[slot])
-            kinds[i] = kinds[table[slot] - 1];
+    const size_t bytes = train->d * sizeof(double);
+    size_t *kinds = twins_find(train->x, n, bytes, bytes), count = 0;
+    for (size_t i = 0; i < n; i++)
+        if (kinds[i] < i)
+            kinds[i] = kinds[kinds[i]];
         else
-            kinds[i] = largest_size(row, train->d) == 0 && vanishes_at_origin(system) ? DROPPED : count++;
-        table[slot] = i + 1;
-    }
-    free(table);
+            kinds[i] = largest_size(row_of(train, i), train->d) == 0 && vanishes_at_origin(system) ? DROPPED : count++;
     return kinds;
 }
 

@@ -27,14 +27,17 @@ struct system {
     const struct kernel *kernel; /**< NULL for the product of the features */
     struct features features;
     const struct source *source;
+    size_t unit_d; /**< so many of a point's first coordinates have length 1, but for their rounding */
     const struct sample *train, *test;
-    /** train->count x width, by columns: the clean labels, and then standard normal noise. */
+    /** train->count x width, by columns: clean labels, at least PROBES of standard normal noise, and any others. */
     const double *labels;
     size_t width;
+    /** For each column, its values at the test points; NULL for noise, whose mean square is about 1. */
+    const double *const *targets;
     /** The size of each row's noise, where rows stand for the means of several; otherwise NULL. Then the ridge is 0. */
     const double *noise_scales;
     double label_rounding;  /**< the error of a clean label */
-    size_t draws;           /**< the columns of noise whose predictions are wanted */
+    size_t draws;           /**< the columns after the first whose predictions are wanted */
     bool exact;             /**< also integrate over all such noise */
     const struct fit *fits; /**< by ascending ridge, and then n; the largest n is train->count */
     size_t fit_count;

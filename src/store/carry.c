@@ -56,14 +56,29 @@ static bool take_if_better(const struct slab *slab, size_t row, struct record *h
     return gain > 0;
 }
 
+static bool copy_sheets(const struct carry *carry, const struct slab *slab, size_t from, size_t to, size_t sheets,
+                        struct error *error) {
+    bool ok = true;
+    for (enum point_kind kind = 0; ok && sheets > 0 && kind < POINT_KINDS; kind++)
+        if (store_has_points(slab->from, slab->old, kind))
+            ok = store_read_points(slab->from, slab->old, kind, from, sheets, carry->values, error) &&
+                 (store_write_points(carry->to, slab->model, kind, to, sheets, carry->values) ||
+                  output_failed(carry->output, error));
+    return ok;
+}
+
+/* Where flip rates were added, the old ones have new places in a row. */
 static bool copy_rows(const struct carry *carry, const struct slab *slab, size_t from, size_t to, size_t rows,
                       struct error *error) {
+    const size_t old = study_sheets(&slab->job->study, slab->old),
+                 sheets = study_sheets(&slab->job->study, slab->model);
+    if (old == sheets)
+        return copy_sheets(carry, slab, from * sheets, to * sheets, rows * sheets, error);
     bool ok = true;
-    for (enum point_kind kind = 0; ok && rows > 0 && kind < POINT_KINDS; kind++)
-        if (store_has_points(slab->from, slab->old, kind))
-            ok = store_read_points(slab->from, slab->old, kind, from, rows, carry->values, error) &&
-                 (store_write_points(carry->to, slab->model, kind, to, rows, carry->values) ||
-                  output_failed(carry->output, error));
+    for (size_t at = 0, level = 0; ok && at < rows * old; at++) {
+        setting_find(&slab->model->axes[AXIS_NOISE], &slab->old->axes[AXIS_NOISE].values[at % old], &level);
+        ok = copy_sheets(carry, slab, from * old + at, (to + at / old) * sheets + level, 1, error);
+    }
     return ok;
 }
 
@@ -108,8 +123,10 @@ static bool carry_slab(const struct slab *slab, void *context, struct error *err
 }
 
 bool carry_results(const struct store *from, const struct store *to, const struct output *output, struct error *error) {
-    const size_t m = to->job->study.data.summary.test_points, step = BLOCK / m + 1;
-    struct carry carry = {to, output, allocate(step * m, sizeof(float)), step};
+    const size_t row =
+                     study_sheets(&to->job->study, to->job->models) * store_sheet_length(to->job, POINTS_MEAN_RESIDUAL),
+                 step = BLOCK / row + 1;
+    struct carry carry = {to, output, allocate(step * row, sizeof(float)), step};
     const bool ok = each_slab(from, to->job, to->origin.version, carry_slab, &carry, error);
     free(carry.values);
     return ok;

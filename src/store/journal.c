@@ -46,8 +46,9 @@ struct journal *journal_new(const struct store *store) {
     journal->descriptor = open(store->path, O_WRONLY | O_CLOEXEC);
     check(journal, journal->descriptor >= 0);
     journal->records.item_size = store->job->models[0].axes[AXIS_NOISE].count * sizeof(struct record);
-    for (size_t kind = 0; kind < POINT_KINDS; kind++)
-        journal->points[kind].item_size = store->job->study.data.summary.test_points * sizeof(float);
+    for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
+        journal->points[kind].item_size =
+            study_sheets(&store->job->study, store->job->models) * store_sheet_length(store->job, kind) * sizeof(float);
     return journal;
 }
 
@@ -74,8 +75,10 @@ enum step { STEP_POINTS, STEP_FIGURES = STEP_POINTS + POINT_KINDS, STEP_SEALS };
 
 static bool write_run(const struct store *store, size_t step, const struct entry *first, size_t count,
                       const void *items) {
+    const size_t sheets = study_sheets(&store->job->study, first->model);
     if (step < STEP_FIGURES)
-        return store_write_points(store, first->model, (enum point_kind)(step - STEP_POINTS), first->row, count, items);
+        return store_write_points(store, first->model, (enum point_kind)(step - STEP_POINTS), first->row * sheets,
+                                  count * sheets, items);
     return store_write_run(store, &(struct run_of_fits){first->model, first->row, count, items},
                            step == STEP_FIGURES ? RECORD_FIGURES : RECORD_SEAL);
 }

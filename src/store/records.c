@@ -16,6 +16,8 @@ const struct field record_fields[FIELD_COUNT] = {
     {"variance_init", "variance of the prediction over the method's own randomness",
      offsetof(struct record, variance_init), NULL, 3},
     FIELD(train_mse, "mean squared error against the noisy training labels", NULL),
+    {"error", "share of misclassified test points", offsetof(struct record, error), NULL, 3},
+    {"error_clean", "the same for the fit to the clean labels", offsetof(struct record, error_clean), NULL, 3},
     FIELD(residual, "relative residual of the linear system", NULL),
     FIELD(error_estimate, "relative numerical error of excess", NULL),
     FIELD(seconds, "core-seconds", NULL),
@@ -174,19 +176,24 @@ bool store_has_points(const struct store *store, const struct model *model, enum
     return shelf_of(store, model)->points[kind].dataset > 0;
 }
 
-bool store_read_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
-                       size_t rows, float *values, struct error *error) {
-    const size_t m = store->job->study.data.summary.test_points;
+size_t store_sheet_length(const struct job *job, enum point_kind kind) {
+    const struct data_summary *summary = &job->study.data.summary;
+    return summary->test_points * (kind == POINTS_MEAN_RESIDUAL ? labels_outputs(summary->classes) : 1);
+}
+
+bool store_read_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first,
+                       size_t sheets, float *values, struct error *error) {
+    const size_t length = store_sheet_length(store->job, kind);
     if (store_has_points(store, model, kind))
-        return array_read(&shelf_of(store, model)->points[kind], first_row * m, rows * m, values) ||
+        return array_read(&shelf_of(store, model)->points[kind], first * length, sheets * length, values) ||
                unreadable(store, model, error);
-    memset(values, 0, rows * m * sizeof *values);
+    memset(values, 0, sheets * length * sizeof *values);
     return true;
 }
 
-bool store_write_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
-                        size_t rows, const float *values) {
-    const size_t m = store->job->study.data.summary.test_points;
+bool store_write_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first,
+                        size_t sheets, const float *values) {
+    const size_t length = store_sheet_length(store->job, kind);
     return !store_has_points(store, model, kind) ||
-           array_write(&shelf_of(store, model)->points[kind], first_row * m, rows * m, values);
+           array_write(&shelf_of(store, model)->points[kind], first * length, sheets * length, values);
 }

@@ -12,7 +12,7 @@ enum { CHUNK_MIN = 48, CHUNK_MAX = 1024 };
 
 /* The length of the fewest equal pieces of at most `most`. */
 static size_t piece_of(size_t count, size_t most) {
-    const size_t pieces = (count + most - 1) / most;
+    const size_t pieces = larger((count + most - 1) / most, 1);
     return (count + pieces - 1) / pieces;
 }
 
@@ -32,7 +32,7 @@ struct shape shape_of_records(const struct job *job, const struct model *model) 
         add_setting(&shape, &model->axes[axis]);
     add_axis(&shape, "trial", job->study.trials);
     const size_t together = model->axes[AXIS_NOISE].count * model->axes[AXIS_RIDGE].count;
-    if (together < CHUNK_MIN || together <= job->study.trials)
+    if (model->method->is_local || together < CHUNK_MIN || together <= job->study.trials)
         return shape;
     for (int axis = 0; axis < shape.rank; axis++)
         shape.chunk[axis] = 1;
@@ -41,12 +41,16 @@ struct shape shape_of_records(const struct job *job, const struct model *model) 
     return shape;
 }
 
-struct shape shape_of_points(const struct job *job, const struct model *model) {
+struct shape shape_of_points(const struct job *job, const struct model *model, bool by_class) {
     struct shape shape = {0};
     for (size_t axis = 0; axis < model->axis_count; axis++)
         if (axis != AXIS_NOISE)
             add_setting(&shape, &model->axes[axis]);
     add_axis(&shape, "trial", job->study.trials);
+    if (job->study.data.classify)
+        add_setting(&shape, &model->axes[AXIS_NOISE]);
+    if (by_class && job->study.data.summary.classes > 2)
+        add_axis(&shape, "class", job->study.data.summary.classes);
     add_axis(&shape, "test_point", job->study.data.summary.test_points);
     return shape;
 }
@@ -138,8 +142,9 @@ static bool write_setting(hid_t group, const struct model *model, const struct s
 
 bool scales_write(hid_t group, const struct job *job, const struct model *model) {
     bool ok = write_indices(group, "trial", job->study.trials) &&
-              write_indices(group, "test_point", job->study.data.summary.test_points);
+              write_indices(group, "test_point", job->study.data.summary.test_points) &&
+              (job->study.data.summary.classes <= 2 || write_indices(group, "class", job->study.data.summary.classes));
     for (size_t axis = 0; ok && axis < model->axis_count; axis++)
-        ok = write_setting(group, model, &model->axes[axis]);
+        ok = !model_has_axis(model, axis) || write_setting(group, model, &model->axes[axis]);
     return ok;
 }

@@ -10,7 +10,7 @@
 struct shape shape_of_records(const struct job *job, const struct model *model);
 
 /** (d, n, ridge, further axes, trial, test_point) */
-struct shape shape_of_points(const struct job *job, const struct model *model);
+struct shape shape_of_points(const struct job *job, const struct model *model, bool by_class);
 
 /** Writes a scale for every axis of those shapes, and the values that formulas take. */
 bool scales_write(hid_t group, const struct job *job, const struct model *model);

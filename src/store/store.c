@@ -29,7 +29,7 @@ enum { HASHED_FORMAT = 3 };
 
 static const struct field point_fields[POINT_KINDS] = {
     [POINTS_MEAN_RESIDUAL] = {.name = "mean_residual",
-                              .meaning = "prediction averaged over label noise, minus the clean label"},
+                              .meaning = "prediction averaged over label noise, minus the expected label"},
     [POINTS_NOISE_GAIN] = {.name = "noise_gain",
                            .meaning = "variance of the prediction under label noise of variance 1"},
     [POINTS_INIT_SPREAD] = {.name = "init_spread",
@@ -38,11 +38,11 @@ static const struct field point_fields[POINT_KINDS] = {
 
 static const struct field checksum_field = {.name = "checksum", .meaning = "of the record; 0 until it is complete"};
 
-#define SUMMARY_FIELD(member) \
-    { .name = #member, .offset = offsetof(struct data_summary, member) }
+#define SUMMARY_FIELD(member, format) \
+    { .name = #member, .offset = offsetof(struct data_summary, member), .since = (format) }
 static const struct field summary_fields[] = {
-    SUMMARY_FIELD(inputs),     SUMMARY_FIELD(test_points), SUMMARY_FIELD(has_signal),
-    SUMMARY_FIELD(train_hash), SUMMARY_FIELD(test_hash),
+    SUMMARY_FIELD(inputs, 1),     SUMMARY_FIELD(test_points, 1), SUMMARY_FIELD(has_signal, 1),
+    SUMMARY_FIELD(train_hash, 1), SUMMARY_FIELD(test_hash, 1),   SUMMARY_FIELD(classes, 3),
 };
 
 static bool keeps_points(const struct job *job, const struct model *model, enum point_kind kind) {
@@ -58,15 +58,16 @@ static double points_share(double m, struct shard shard) {
 
 double store_bytes(const struct job *job, struct shard shard) {
     const double trials = (double)job->study.trials, m = (double)job->study.data.summary.test_points;
-    const double row = m * sizeof(float) * points_share(m, shard);
     double record = sizeof(uint64_t), bytes = spectra_bytes(job);
     for (size_t f = 0; f < FIELD_COUNT; f++)
         record += (double)field_size(&record_fields[f]);
     for (const struct model *model = job->models; model < job->models + job->model_count; model++) {
-        int kinds = 0;
-        for (enum point_kind kind = 0; kind < POINT_KINDS; kind++)
-            kinds += keeps_points(job, model, kind);
-        bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * kinds * row);
+        double values = 0;
+        for (enum point_kind kind = 0; kind < POINT_KINDS; kind++) {
+            const double row = (double)(study_sheets(&job->study, model) * store_sheet_length(job, kind));
+            values += keeps_points(job, model, kind) ? row * points_share(row, shard) : 0;
+        }
+        bytes += trials * ((double)model_cells(model) * record + (double)model_fits(model) * values * sizeof(float));
         const struct shape shape = shape_of_records(job, model);
         if (shape.chunk[0])
             bytes += trials * (double)model_cells(model) / (double)(shape.chunk[AXIS_NOISE] * shape.chunk[AXIS_RIDGE]) *
@@ -103,8 +104,6 @@ static bool bind_shelf(const struct store *store, hid_t group, const struct mode
     const struct job *job = store->job;
     struct shelf *shelf = &store->shelves[model - job->models];
     const struct shape records = shape_of_records(job, model);
-    struct shape points = shape_of_points(job, model);
-    points.sparse = store->origin.shard.count > 0;
     const uint64_t unsealed = 0;
     const float absent = NAN;
     bool ok =
@@ -115,10 +114,12 @@ static bool bind_shelf(const struct store *store, hid_t group, const struct mode
              bind_array(&shelf->fields[f], group, field, field->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_DOUBLE, &records,
                         create ? (const char *)&record_missing + field->offset : NULL);
     }
-    for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++)
-        if (keeps_points(job, model, kind))
-            ok = bind_array(&shelf->points[kind], group, &point_fields[kind], H5T_NATIVE_FLOAT, &points,
-                            create ? &absent : NULL);
+    for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++) {
+        struct shape points = shape_of_points(job, model, kind == POINTS_MEAN_RESIDUAL);
+        points.sparse = store->origin.shard.count > 0;
+        ok = !keeps_points(job, model, kind) || bind_array(&shelf->points[kind], group, &point_fields[kind],
+                                                           H5T_NATIVE_FLOAT, &points, create ? &absent : NULL);
+    }
     return ok;
 }
 
@@ -223,7 +224,8 @@ static bool read_job(struct store *store, struct error *error) {
               (store->format < HASHED_FORMAT ||
                (hdf_get_scalar(store->file, "job_hash", H5T_NATIVE_UINT64, &hash) && hash == hash_of(text)));
     for (size_t i = 0; ok && i < COUNT_OF(summary_fields); i++)
-        ok = hdf_get_scalar(store->file, summary_fields[i].name, H5T_NATIVE_UINT64,
+        ok = summary_fields[i].since > store->format ||
+             hdf_get_scalar(store->file, summary_fields[i].name, H5T_NATIVE_UINT64,
                             (char *)&summary + summary_fields[i].offset);
     struct error cause = {"attributes are missing or changed"};
     store->own_job = ok ? job_parse(text, "its job", &cause) : NULL;

@@ -1,13 +1,13 @@
 /* The results file; docs/results-file.md describes its layout.
  * A model's record for a cell and trial has the index cell * trials + trial, and its row of values at the test points
- * has the index fit * trials + trial. */
+ * has the index fit * trials + trial. A row has study_sheets sheets, which are numbered through all the rows. */
 #ifndef TEMPERED_STORE_STORE_H
 #define TEMPERED_STORE_STORE_H
 
 #include "job/shard.h"
 #include "store/array.h"
 
-enum { STORE_FORMAT = 3, FIELD_COUNT = 13 };
+enum { STORE_FORMAT = 3, FIELD_COUNT = 15 };
 enum point_kind { POINTS_MEAN_RESIDUAL, POINTS_NOISE_GAIN, POINTS_INIT_SPREAD, POINT_KINDS };
 
 struct shelf {
@@ -77,11 +77,13 @@ struct run_axis {
 
 struct run_axis store_run_axis(const struct store *store, const struct model *model);
 
+size_t store_sheet_length(const struct job *job, enum point_kind kind);
+
 /** Values that are 0 throughout are not stored; they read as 0, and writing them does nothing. */
 bool store_has_points(const struct store *store, const struct model *model, enum point_kind kind);
-bool store_read_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
-                       size_t rows, float *values, struct error *error);
-bool store_write_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first_row,
-                        size_t rows, const float *values);
+bool store_read_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first,
+                       size_t sheets, float *values, struct error *error);
+bool store_write_points(const struct store *store, const struct model *model, enum point_kind kind, size_t first,
+                        size_t sheets, const float *values);
 
 #endif

@@ -20,7 +20,7 @@ enum patience {
 
 /** Catches the signals. `seconds` may be infinite. Only a process that `speaks` says why it was ended. */
 void stop_listen(double seconds, bool speaks);
-void stop_set_patience(enum patience patience);
+void stop_set_patience(enum patience seconds);
 
 enum stop stop_cause(void);
 double stop_seconds_left(void);

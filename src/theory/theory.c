@@ -36,17 +36,45 @@ struct kernel_memo {
     double reach;
 };
 
+/* The data of one manifold_d. */
+struct site {
+    bool ready, on_sphere;
+    struct profile energies[VERSIONS];
+    struct sample sample;
+};
+
 struct theory {
     const struct study *study;
     const struct model *model;
     const struct estimates *estimates;
     size_t rows, d; /* d is the position + 1 that the members below are for */
-    bool on_sphere;
-    struct profile energies[VERSIONS];
-    struct sample sample;
+    struct site *sites, *site;
     struct kernel_memo *kernels; /* one for each combination of the kernel's parameters */
     struct fit_memo *fits;       /* and of those with the ridge */
 };
+
+static size_t site_count(const struct model *model) {
+    return model->has_manifold ? model->axes[model->axis_count - 1].count : 1;
+}
+
+/* The theory is that of one output, whose two classes are -1 and 1. With more, only the spectrum is of use. */
+static struct sample labelled_sample(const struct data *data, struct space space, size_t rows) {
+    const struct sample sample = data_train(data, space, 0, rows);
+    for (size_t i = 0; data->classify && i < rows; i++)
+        sample.y[i] = 2 * sample.y[i] - 1;
+    return sample;
+}
+
+/* Its d is that of the points as they are fitted. A formula's own d is another, so that kernel has no type. */
+static struct kernel kernel_at(const struct theory *theory, const struct position *position, double n) {
+    struct kernel kernel = model_kernel(theory->model, position, n);
+    if (!theory->model->has_manifold)
+        return kernel;
+    const double d = (double)data_width(&theory->study->data, model_space(theory->model, position), 1);
+    kernel.type = d != kernel.d && kernel.formula && formula_uses(kernel.formula, "d") ? NULL : kernel.type;
+    kernel.d = d;
+    return kernel;
+}
 
 static size_t quick_rows(const struct model *model) {
     const size_t kernels = model_kernels(model);
@@ -60,6 +88,7 @@ struct theory *theory_new(const struct study *study, const struct model *model, 
     *theory = (struct theory){study, model, estimates, .rows = rows ? rows : quick_rows(model)};
     if (study->data.source->support == SUPPORT_FILES)
         theory->rows = estimates ? estimates->rows : smaller(theory->rows, study->data.train_rows);
+    theory->sites = allocate(site_count(model), sizeof *theory->sites);
     theory->kernels = allocate(model_stride(model, AXIS_RIDGE), sizeof *theory->kernels);
     theory->fits = allocate(model_stride(model, AXIS_NOISE), sizeof *theory->fits);
     return theory;
@@ -71,31 +100,39 @@ static void forget(struct theory *theory) {
         basis_free(theory->kernels[i].far);
         theory->kernels[i] = (struct kernel_memo){0};
     }
-    sample_clear(&theory->sample);
+    for (struct site *site = theory->sites; site < theory->sites + site_count(theory->model); site++) {
+        sample_clear(&site->sample);
+        site->ready = false;
+    }
 }
 
 void theory_free(struct theory *theory) {
     if (!theory)
         return;
     forget(theory);
+    free(theory->sites);
     free(theory->kernels);
     free(theory->fits);
     free(theory);
 }
 
-static void move_to_d(struct theory *theory, const struct position *position) {
-    if (theory->d == position->at[AXIS_D] + 1)
-        return;
-    forget(theory);
+static void move_to(struct theory *theory, const struct position *position) {
+    const struct model *model = theory->model;
+    if (theory->d != position->at[AXIS_D] + 1)
+        forget(theory);
     theory->d = position->at[AXIS_D] + 1;
+    struct site *site = theory->site = &theory->sites[model->has_manifold ? position->at[model->axis_count - 1] : 0];
+    if (site->ready)
+        return;
     const struct data *data = &theory->study->data;
-    const double d = model_value(theory->model, AXIS_D, position);
-    theory->on_sphere =
-        data->source->support == SUPPORT_SPHERE && d > 1 && target_profile(data_target(data), d, theory->energies);
+    const struct space space = model_space(model, position);
+    site->ready = true;
+    site->on_sphere = data_law(data, space)->support == SUPPORT_SPHERE && space_own_d(space) > 1 && !data->classify &&
+                      target_profile(data_target(data), (double)space_own_d(space), site->energies);
 }
 
 static bool is_exact(const struct theory *theory) {
-    return theory->on_sphere || theory->study->data.source->support == SUPPORT_FEATURES;
+    return theory->site->on_sphere || theory->study->data.source->support == SUPPORT_FEATURES;
 }
 
 static size_t index_within(const struct theory *theory, const struct position *position, size_t axis) {
@@ -109,14 +146,16 @@ static double *decompose(struct theory *theory, const struct position *position,
         return NULL;
     double *values = allocate_doubles(SAMPLED_ARRAYS * theory->rows, "a sample's spectrum");
     if (theory->estimates) {
-        const size_t index = index_within(theory, position, AXIS_RIDGE) +
-                             (model_kernel_uses_n(model) ? position->at[AXIS_N] * model_stride(model, AXIS_RIDGE) : 0);
+        const size_t index = position->at[AXIS_D] * (model_kernels(model) / model->axes[AXIS_D].count) +
+                             (model_kernel_uses_n(model) ? position->at[AXIS_N] * model_stride(model, AXIS_RIDGE) : 0) +
+                             index_within(theory, position, AXIS_RIDGE);
         return memcpy(values, theory->estimates->values + index * SAMPLED_ARRAYS * theory->rows,
                       SAMPLED_ARRAYS * theory->rows * sizeof *values);
     }
-    if (!theory->sample.x)
-        theory->sample = data_train(&theory->study->data, (size_t)kernel->d, 0, theory->rows);
-    sampled_decompose(kernel, &theory->sample, values);
+    struct sample *sample = &theory->site->sample;
+    if (!sample->x)
+        *sample = labelled_sample(&theory->study->data, model_space(model, position), theory->rows);
+    sampled_decompose(kernel, sample, values);
     return values;
 }
 
@@ -125,22 +164,22 @@ static struct basis *basis_new(struct theory *theory, const struct position *pos
     const struct data *data = &theory->study->data;
     if (!kernel->type)
         return basis_unknown();
-    if (theory->on_sphere)
-        return basis_on_sphere(kernel, theory->energies, reach);
+    if (theory->site->on_sphere)
+        return basis_on_sphere(kernel, theory->site->energies, reach);
     if (data->source->support == SUPPORT_FEATURES)
         return basis_of_features(data, reach);
     return basis_of_sample(kernel, data, decompose(theory, position, kernel), theory->rows);
 }
 
 struct basis *theory_basis(struct theory *theory, const struct position *position) {
-    move_to_d(theory, position);
+    move_to(theory, position);
     const struct model *model = theory->model;
     double reach = model_value(model, AXIS_N, position);
     if (!model_kernel_follows_n(model, position))
         reach = reach <= NEAR_REACH && is_exact(theory) ? NEAR_REACH : FAR_N;
     struct kernel_memo *memo = &theory->kernels[index_within(theory, position, AXIS_RIDGE)];
     if (!memo->basis || memo->reach != reach) {
-        const struct kernel kernel = model_kernel(model, position, reach);
+        const struct kernel kernel = kernel_at(theory, position, reach);
         basis_free(memo->basis);
         memo->basis = basis_new(theory, position, &kernel, reach);
         memo->reach = reach;
@@ -165,17 +204,39 @@ static const struct prediction *predict(struct theory *theory, const struct posi
     return &memo->prediction;
 }
 
+double theory_deviation(const struct theory *theory, const struct position *position) {
+    const size_t classes = theory->study->data.summary.classes;
+    const double level = model_value(theory->model, AXIS_NOISE, position);
+    return classes ? sqrt(noise_variance(classes, level)) : level;
+}
+
+/* Flips shrink the target. */
+static double bias_at(const struct theory *theory, const struct position *position, double bias2) {
+    const size_t classes = theory->study->data.summary.classes;
+    return classes > 2 ? NAN
+                       : bias2 * pow(noise_shrinkage(classes, model_value(theory->model, AXIS_NOISE, position)), 2);
+}
+
+static struct prediction predict_at_level(struct theory *theory, const struct position *position) {
+    struct prediction prediction = *predict(theory, position);
+    for (size_t i = 0; i < VERSIONS; i++)
+        prediction.versions[i].bias2 = bias_at(theory, position, prediction.versions[i].bias2);
+    return prediction;
+}
+
 struct learning theory_learning(struct theory *theory, const struct position *position) {
-    return prediction_at(predict(theory, position), model_value(theory->model, AXIS_NOISE, position));
+    const struct prediction prediction = predict_at_level(theory, position);
+    return prediction_at(&prediction, theory_deviation(theory, position));
 }
 
 double theory_bias2(struct theory *theory, const struct position *position) {
-    return prediction_bias2(predict(theory, position), model_value(theory->model, AXIS_NOISE, position));
+    const struct prediction prediction = predict_at_level(theory, position);
+    return prediction_bias2(&prediction, theory_deviation(theory, position));
 }
 
 double theory_excess(struct theory *theory, const struct position *position) {
     const struct learning learning = theory_learning(theory, position);
-    return learning_excess(&learning, model_value(theory->model, AXIS_NOISE, position));
+    return learning_excess(&learning, theory_deviation(theory, position));
 }
 
 /* The least eigenvalue of K + ridge I goes with n kappa, and the largest entry with the first level's eigenvalue. */
@@ -188,7 +249,7 @@ double theory_bits(struct theory *theory, const struct position *position) {
     const enum support support = theory->study->data.source->support;
     if (kernel.type->texture(&kernel).cusp < ROUGH_CUSP || (support != SUPPORT_SPHERE && support != SUPPORT_FEATURES))
         return 0;
-    move_to_d(theory, position);
+    move_to(theory, position);
     struct listed_level first;
     if (!is_exact(theory) || !basis_level(theory_basis(theory, position), 0, &first))
         return 0;
@@ -212,7 +273,7 @@ static bool find_scaling(const struct theory *theory, const struct position *pos
                          struct kernel *kernel) {
     const struct model *model = theory->model;
     const enum support support = theory->study->data.source->support;
-    *kernel = model_kernel(model, position, probe_sizes[PROBE_COUNT - 1]);
+    *kernel = kernel_at(theory, position, probe_sizes[PROBE_COUNT - 1]);
     probe(model, AXIS_RIDGE, position, scaling->ridge);
     scaling->ridgeless = value_at(model, AXIS_RIDGE, position, 1) == 0 && isinf(scaling->ridge[0]);
     for (size_t i = 0; i < PROBE_COUNT; i++)
@@ -238,7 +299,7 @@ static bool find_scaling(const struct theory *theory, const struct position *pos
 static struct learning learning_at_far(struct theory *theory, const struct position *position, double n) {
     struct kernel_memo *memo = &theory->kernels[index_within(theory, position, AXIS_RIDGE)];
     if (!memo->far || model_kernel_follows_n(theory->model, position)) {
-        const struct kernel kernel = model_kernel(theory->model, position, n);
+        const struct kernel kernel = kernel_at(theory, position, n);
         basis_free(memo->far);
         memo->far = basis_new(theory, position, &kernel, FAR_N);
     }
@@ -258,7 +319,7 @@ static struct learning limit_of_equations(struct theory *theory, const struct po
 }
 
 static struct outlook outlook_of(struct theory *theory, const struct position *position) {
-    move_to_d(theory, position);
+    move_to(theory, position);
     struct scaling scaling;
     struct kernel kernel;
     if (!theory->model->kind.kernel || !find_scaling(theory, position, &scaling, &kernel))
@@ -279,10 +340,13 @@ struct forecast theory_forecast(struct theory *theory, const struct position *po
         memo->outlook = outlook_of(theory, position);
     memo->has_outlook = true;
     const struct outlook *outlook = &memo->outlook;
-    const double noise = model_value(theory->model, AXIS_NOISE, position);
-    if (noise == 0)
+    const size_t classes = theory->study->data.summary.classes;
+    const double noise = theory_deviation(theory, position);
+    if (noise == 0 || (classes && model_value(theory->model, AXIS_NOISE, position) >= noise_chance(classes)))
         return (struct forecast){REGIME_INCONCLUSIVE, outlook->exponent, NAN};
-    return (struct forecast){outlook->regime, outlook->exponent, learning_excess(&outlook->limit, noise)};
+    struct learning limit = outlook->limit;
+    limit.bias2 = bias_at(theory, position, limit.bias2);
+    return (struct forecast){outlook->regime, outlook->exponent, learning_excess(&limit, noise)};
 }
 
 struct estimates theory_estimates_shape(const struct study *study, const struct model *model) {
@@ -296,10 +360,17 @@ struct estimates theory_estimates(const struct study *study, const struct model 
     if (estimates.kernels == 0)
         return estimates;
     const size_t inner = model_stride(model, AXIS_RIDGE), size = SAMPLED_ARRAYS * estimates.rows;
-    struct sample sample = data_train(&study->data, study->data.summary.inputs, 0, estimates.rows);
+    const size_t each_d = estimates.kernels / model->axes[AXIS_D].count;
+    struct sample sample = {0};
     estimates.values = allocate_doubles(estimates.kernels * size, "the samples' spectra");
     for (size_t i = 0; i < estimates.kernels; i++) {
-        const struct position position = model_position(model, i / inner * model_stride(model, AXIS_N) + i % inner);
+        const struct position position =
+            model_position(model, i / each_d * model_stride(model, AXIS_D) +
+                                      i % each_d / inner * model_stride(model, AXIS_N) + i % inner);
+        if (i % each_d == 0) {
+            sample_clear(&sample);
+            sample = labelled_sample(&study->data, model_space(model, &position), estimates.rows);
+        }
         const struct kernel kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
         sampled_decompose(&kernel, &sample, estimates.values + i * size);
     }

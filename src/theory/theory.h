@@ -23,6 +23,9 @@ struct theory *theory_new(const struct study *study, const struct model *model, 
                           size_t rows);
 void theory_free(struct theory *theory);
 
+/** The root of the Bayes risk, which the equations take as the noise. */
+double theory_deviation(const struct theory *theory, const struct position *position);
+
 /** Absent where the theory does not apply. */
 struct learning theory_learning(struct theory *theory, const struct position *position);
 double theory_excess(struct theory *theory, const struct position *position);

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/blas.h"
 #include "base/clock.h"
-#include "base/linalg.h"
 #include "base/random.h"
 #include "base/sums.h"
 #include "kernels/gram.h"
@@ -29,8 +29,7 @@ int main(int argc, char **argv) {
         fputs("usage: bench-product N D WIDTH [SHARES [KERNEL]]\n", stderr);
         return STATUS_BAD_INPUT;
     }
-    if (openblas_set_num_threads)
-        openblas_set_num_threads(1);
+    blas_keep_to_one_thread();
     const size_t n = strtoull(argv[1], NULL, 10), d = strtoull(argv[2], NULL, 10), width = strtoull(argv[3], NULL, 10);
     const struct kernel_type *const *type = vector_code()->kernels;
     while (type[1] && strcmp((*type)->name, argc > 5 ? argv[5] : "laplace") != 0)

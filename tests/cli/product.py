@@ -20,6 +20,8 @@ MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_orte_top_session_dir": f"{tempfile.gettempdir()}/tempered-tests.{os.getpid()}",  # not shared
+    "OMPI_MCA_orte_execute_quiet": "1",
+    "PRTE_MCA_prte_execute_quiet": "1",  # the same for Open MPI 5
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
@@ -74,7 +76,7 @@ class Product:
         self.folder = folder
 
     def start(self, *arguments, ranks=None, environment=None, **options):
-        launcher = [MPIRUN, "--quiet", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)] if ranks else []
+        launcher = [MPIRUN, "--oversubscribe", "--bind-to", "none", "-np", str(ranks)] if ranks else []
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL, **options}
         leaks = IGNORE_LEAKS if arguments[0] in ("run", "replay") else {}
         environment = {**os.environ, **leaks, **(MPI_ENVIRONMENT if ranks else {}), **(environment or {})}

@@ -131,7 +131,7 @@ def test_a_slurm_step_without_mpi(tempered):
 
 def test_a_usage_error_is_heard_from_a_late_first_rank():
     late = '[ "$OMPI_COMM_WORLD_RANK" != 0 ] || sleep 0.5; exec "$0" run --nonsense'
-    command = [MPIRUN, "--quiet", "--oversubscribe", "-np", "2", "sh", "-c", late, PROGRAM]
+    command = [MPIRUN, "--oversubscribe", "-np", "2", "sh", "-c", late, PROGRAM]
     environment = {**os.environ, **MPI_ENVIRONMENT, **IGNORE_LEAKS}
     result = subprocess.run(
         command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60

@@ -75,8 +75,8 @@ struct block map_embed(const struct map *map, const double *x, size_t count) {
     const size_t d = system->train->d;
     const struct block points = block_new(map->size, count, d + 2), coordinates = block_columns(points, 0, d);
     map->arithmetic->widen(coordinates, flipped(x, d));
-    if (system->source->support == SUPPORT_SPHERE && system->bits > BITS_DOUBLE)
-        map->arithmetic->normalise(coordinates, block_columns(points, d, 1));
+    if (system->unit_d && system->bits > BITS_DOUBLE)
+        map->arithmetic->normalise(block_columns(points, 0, system->unit_d), block_columns(points, d, 1));
     map->arithmetic->widen(block_columns(points, d, 1), flipped(&(double){1}, 0));
     if (map->by_features)
         return system->features.kind == FEATURES_POINTS ? coordinates : features_of(map, points, d);

@@ -40,8 +40,9 @@ struct run {
     double levels[STEPS_MAX + 1]; /* the mean logarithm of the residuals after each step */
 };
 
-struct cg cg_start(const struct equations *equations, const double *labels, size_t width, enum role role) {
-    return (struct cg){labels, gauge_start(equations->scene->system, equations->rows, labels, width, role),
+struct cg cg_start(const struct equations *equations, const double *labels, size_t width,
+                   const double *const *targets) {
+    return (struct cg){labels, gauge_start(equations->scene->system, equations->rows, labels, width, targets),
                        .weights = rows_new(equations->rows, width, NULL, 0)};
 }
 
@@ -211,7 +212,7 @@ static enum finding look(struct run *run, size_t points) {
     } else {
         free(cg->predictions);
         cg->predictions = scene_expand(scene, (struct span){scene->test, 0, points}, run->rows, both, 2 * width);
-        gauge_see_predictions(&cg->gauge, scene->system->test, points, cg->predictions);
+        gauge_see_predictions(&cg->gauge, points, cg->predictions);
     }
     free(both);
     return gauge_judge(&cg->gauge);

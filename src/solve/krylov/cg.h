@@ -37,7 +37,7 @@ struct cg {
 };
 
 /** Borrows the block of labels. Collective. */
-struct cg cg_start(const struct equations *equations, const double *labels, size_t width, enum role role);
+struct cg cg_start(const struct equations *equations, const double *labels, size_t width, const double *const *targets);
 void cg_clear(struct cg *cg);
 
 /** Collective. */

@@ -32,9 +32,9 @@ static double trusted_residual(const struct gauge *gauge) {
 }
 
 struct gauge gauge_start(const struct system *system, struct rows rows, const double *labels, size_t width,
-                         enum role role) {
+                         const double *const *targets) {
     struct gauge gauge = {system->tolerance,
-                          role == ROLE_WEIGHTS ? 1.5 : 1 + SCATTER / sqrt((double)system->test->count),
+                          !targets ? 1.5 : 1 + SCATTER / sqrt((double)system->test->count),
                           rows.n,
                           width,
                           allocate(width, sizeof(struct strand)),
@@ -43,7 +43,11 @@ struct gauge gauge_start(const struct system *system, struct rows rows, const do
     rows_sizes(rows, labels, width, NULL, sizes);
     for (size_t c = 0; c < width; c++) {
         struct strand *strand = &gauge.strands[c];
-        *strand = (struct strand){role == ROLE_SIGNAL && c > 0 ? ROLE_NOISE : role, sizes[c], .goal = INFINITY};
+        const double *target = targets ? targets[c] : NULL;
+        *strand = (struct strand){!targets ? ROLE_WEIGHTS
+                                  : target ? ROLE_SIGNAL
+                                           : ROLE_NOISE,
+                                  target, sizes[c], .goal = INFINITY};
         if (strand->role != ROLE_SIGNAL)
             strand->goal = strand->label * fmin(gauge.tolerance, trusted_residual(&gauge));
     }
@@ -69,12 +73,13 @@ void gauge_see_residuals(struct gauge *gauge, struct rows rows, const double *re
     free(sizes);
 }
 
-void gauge_see_predictions(struct gauge *gauge, const struct sample *test, size_t count, const double *predictions) {
+void gauge_see_predictions(struct gauge *gauge, size_t count, const double *predictions) {
     const size_t stride = gram_padded(count);
     for (size_t c = 0; c < gauge->width; c++) {
         struct strand *strand = &gauge->strands[c];
         const double *column = predictions + c * stride;
-        const double squares = sum_pair_squares(column, strand->role == ROLE_SIGNAL ? -1 : 0, test->y, count);
+        const double squares =
+            strand->target ? sum_pair_squares(column, -1, strand->target, count) : sum_squares(column, count);
         strand->wanted = sqrt(squares / (double)count);
         strand->change = sqrt(mean_square(column + gauge->width * stride, count));
     }

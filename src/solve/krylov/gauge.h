@@ -24,6 +24,7 @@ enum role {
 /** One column of a solve. Sizes are root mean squares. */
 struct strand {
     enum role role;
+    const double *target; /**< of a signal, at the test points */
     double label;
     double residual, peak; /**< the second is its largest entry */
     double focused;        /**< its size on the rows that have large weights, or 0 */
@@ -39,14 +40,15 @@ struct gauge {
     double tolerance, safety;
     size_t n, width;
     struct strand *strands;
-    double noise_gain; /**< for ROLE_WEIGHTS, the size of the weights for noise */
+    double noise_gain; /**< for a block without noise, the size of what is wanted of noise */
 };
 
 enum finding { FINDING_MORE, FINDING_ENOUGH, FINDING_HOPELESS };
 
-/** Collective. Sets the strands for a block of labels. Only the first has `role`, if that is ROLE_SIGNAL. */
+/** Collective. Sets the strands for a block of labels. `targets` are their part of the system's, or NULL for
+ * ROLE_WEIGHTS. */
 struct gauge gauge_start(const struct system *system, struct rows rows, const double *labels, size_t width,
-                         enum role role);
+                         const double *const *targets);
 void gauge_clear(struct gauge *gauge);
 
 /** Collective. Sets each `residual` and `peak` from a block. */
@@ -57,7 +59,7 @@ void gauge_see_weights(struct gauge *gauge, struct rows rows, const double *resi
 
 /** Sets each `wanted` and `change` from predictions at the first `count` test points and from their changes, which
  *  follow them, all in columns of gram_padded(count). */
-void gauge_see_predictions(struct gauge *gauge, const struct sample *test, size_t count, const double *predictions);
+void gauge_see_predictions(struct gauge *gauge, size_t count, const double *predictions);
 
 /** From the residuals alone: FINDING_ENOUGH means that every one has reached its goal. */
 enum finding gauge_foresee(const struct gauge *gauge);

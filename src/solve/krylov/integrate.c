@@ -22,7 +22,7 @@ static enum record_status weigh(struct equations *equations, double noise_gain, 
     group_max(rows.group, scales, width);
     for (size_t at = 0; at < rows.count * width; at++)
         labels[at] = labels[at] == 0 ? 0 : labels[at] / scales[at / rows.count];
-    struct cg cg = cg_start(equations, labels, width, ROLE_WEIGHTS);
+    struct cg cg = cg_start(equations, labels, width, NULL);
     cg.gauge.noise_gain = noise_gain;
     const enum record_status status = largest_size(scales, width) > 0 ? cg_solve(equations, &cg) : RECORD_OK;
     const double *noise_scales = equations->scene->system->noise_scales;

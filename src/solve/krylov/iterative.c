@@ -98,7 +98,8 @@ static enum record_status solve_block(struct iterative *iterative, struct equati
         return RECORD_OK;
     }
     double *labels = rows_new(rows, count, system->labels + first * system->train->count, system->train->count);
-    struct cg cg = cg_start(equations, labels, count, first == 0 ? ROLE_SIGNAL : ROLE_NOISE);
+    struct cg cg = cg_start(equations, labels, count, system->targets + first);
+    cg.gauge.noise_gain = first > 0 ? sqrt(mean_square(solution->columns[1].prediction, m)) : 0;
     cg.guessed = first == 0 && iterative->has_signal ? iterative->guessed : 0;
     for (size_t i = rows.first; i < smaller(cg.guessed, rows.first + rows.count); i++)
         cg.weights[i - rows.first] = iterative->guess[i];
@@ -153,7 +154,8 @@ static struct solution solve_fit(struct iterative *iterative, const struct fit *
         solution.status =
             solve_block(iterative, &equations, first, block_width(width - first), &solution, predictions, sizes);
     if (solution.status == RECORD_OK && system.exact)
-        solution.status = integrate_noise(&equations, sqrt(mean_square(sizes + 1, width - 1)), &solution);
+        solution.status =
+            integrate_noise(&equations, sqrt(mean_square(sizes + 1, smaller(width - 1, PROBES))), &solution);
     solution.precision = equations.used_quick ? PRECISION_MIXED : PRECISION_DOUBLE;
     checkpoint_free(equations.checkpoint, !wanted && solution.status == RECORD_OK);
     product_clear(&equations.quick);

@@ -121,7 +121,7 @@ enum finding ridge_look(struct ridge *ridge, size_t points, const double *projec
         group_share(scene->group, both, 2 * height * width * sizeof *both);
     else
         free(both);
-    gauge_see_predictions(&ridge->gauge, scene->system->test, points, ridge->predictions);
+    gauge_see_predictions(&ridge->gauge, points, ridge->predictions);
     return gauge_judge(&ridge->gauge);
 }
 

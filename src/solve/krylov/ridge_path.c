@@ -194,7 +194,7 @@ static void solve_level(const struct scene *scene, size_t n, struct receiver rec
             struct ridge *ridge = open[path.open_count] = &path.ridges[path.open_count];
             *ridge = (struct ridge){
                 {.lanczos = &path.lanczos, .ridge = fit->ridge},
-                gauge_start(system, rows, labels, width, ROLE_SIGNAL),
+                gauge_start(system, rows, labels, width, system->targets),
                 .solution = {fit, SOLVER_RIDGE_PATH, PRECISION_DOUBLE, .status = RECORD_OK, .width = width}};
             path.open_count++;
         }

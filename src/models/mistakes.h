@@ -1,0 +1,13 @@
+/* The 0-1 error of a classifier. */
+#ifndef TEMPERED_MODELS_MISTAKES_H
+#define TEMPERED_MODELS_MISTAKES_H
+
+#include "base/record.h"
+#include "models/labels.h"
+
+/** Sets `error` and `error_clean` in each level's record that has figures, from each column's predictions. Classes
+ *  that tie share the choice equally. `never_zero` says that no true prediction is 0 in every column. */
+void mistakes_count(const struct labels *labels, const double *const *predictions, bool never_zero,
+                    struct record *records);
+
+#endif

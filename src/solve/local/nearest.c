@@ -1,0 +1,232 @@
+/* A query keeps the points that may be among its nearest, by their gaps in single precision. Only where those leave it
+ * in doubt which are the first k, are the points drawn again and measured exactly. */
+#include "solve/local/nearest.h"
+
+#include <gsl/gsl_statistics_float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "solve/local/sieve.h"
+
+enum { TIE_BITS = 12, FIRST_BATCH = 128, FEW = 64 };
+
+#define ABSENT SIZE_MAX
+
+struct entry {
+    size_t index;
+    float gap;
+};
+
+struct list {
+    size_t count;
+    float limit;
+};
+
+struct doubtful {
+    uint64_t key;
+    struct entry entry;
+};
+
+struct nearest {
+    const struct supply *supply;
+    const struct group *group;
+    struct sieve *sieve;
+    size_t queries, k, room;
+    size_t n, own_points; /* that are taken: by all ranks, and by this one */
+    size_t batch_first;
+    struct list *lists;
+    struct entry *entries;  /* `room` for each query */
+    struct entry *gathered; /* from each rank, k for each of this rank's queries */
+    /* Scratch space: */
+    struct entry *joined;
+    struct doubtful *doubtful;
+    float *gaps;
+    double *point;
+};
+
+static size_t room_for(size_t k) { return k + larger(k / 2, 7); }
+
+struct nearest *nearest_new(const struct supply *supply, const struct sample *queries, size_t k,
+                            const struct group *group) {
+    struct nearest *nearest = allocate(1, sizeof *nearest);
+    const size_t room = room_for(k), ranks = (size_t)group->size, most = larger(room, k * ranks);
+    const size_t own = group_part(group, group->rank, queries->count).count;
+    *nearest = (struct nearest){
+        supply,
+        group,
+        sieve_new(queries),
+        queries->count,
+        k,
+        room,
+        .lists = allocate(queries->count, sizeof(struct list)),
+        .entries = allocate_aligned(queries->count * room, sizeof(struct entry), "neighbours"),
+        .gathered = ranks > 1 ? allocate_aligned(own * ranks * k, sizeof(struct entry), "neighbours") : NULL,
+        .joined = allocate(most, sizeof(struct entry)),
+        .doubtful = allocate(most, sizeof(struct doubtful)),
+        .gaps = allocate(most, sizeof(float)),
+        .point = allocate(queries->d, sizeof(double)),
+    };
+    prefer_huge_pages(nearest->entries, queries->count * room * sizeof(struct entry));
+    for (size_t query = 0; query < queries->count; query++)
+        nearest->lists[query].limit = INFINITY;
+    return nearest;
+}
+
+void nearest_free(struct nearest *nearest) {
+    sieve_free(nearest->sieve);
+    free(nearest->lists);
+    free(nearest->entries);
+    free(nearest->gathered);
+    free(nearest->joined);
+    free(nearest->doubtful);
+    free(nearest->gaps);
+    free(nearest->point);
+    free(nearest);
+}
+
+/* The k-th least. For a few, counting is quicker than a selection's wrong guesses of branches. */
+static float kth_gap(float *gaps, size_t count, size_t k) {
+    if (count > FEW)
+        return gsl_stats_float_select(gaps, 1, count, k - 1);
+    float best = 0;
+    for (size_t i = 0; i < count; i++) {
+        int below = 0;
+#pragma omp simd reduction(+ : below)
+        for (size_t j = 0; j < count; j++)
+            below += gaps[j] < gaps[i];
+        const float offer = gaps[i] * (float)((size_t)below < k);
+        best = offer > best ? offer : best;
+    }
+    return best;
+}
+
+/* Gaps are not negative, so their bits are in the same order. */
+static uint64_t exact_key(const struct nearest *nearest, size_t query, size_t index) {
+    supply_point(nearest->supply, index, nearest->point);
+    const double gap = sieve_exact_gap(nearest->sieve, query, nearest->point);
+    uint64_t bits = 0;
+    memcpy(&bits, &gap, sizeof bits);
+    return (bits + (UINT64_C(1) << (TIE_BITS - 1))) >> TIE_BITS;
+}
+
+static int compare_doubtful(const void *a, const void *b) {
+    const struct doubtful *first = a, *second = b;
+    return first->key != second->key ? COMPARE(first->key, second->key)
+                                     : COMPARE(first->entry.index, second->entry.index);
+}
+
+/* Keeps the k nearest of a list, and up to `spare` more that are in doubt. */
+static void choose(const struct nearest *nearest, size_t query, struct entry *entries, struct list *list, size_t k,
+                   size_t spare) {
+    if (list->count <= k)
+        return;
+    for (size_t i = 0; i < list->count; i++)
+        nearest->gaps[i] = entries[i].gap;
+    const float gap = kth_gap(nearest->gaps, list->count, k), doubt = sieve_doubt(nearest->sieve, query, gap);
+    struct doubtful *doubtful = nearest->doubtful;
+    size_t sure = 0, open = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct entry entry = entries[i];
+        entries[sure] = doubtful[open].entry = entry;
+        sure += entry.gap < gap - doubt;
+        open += (size_t)((entry.gap >= gap - doubt) & (entry.gap <= gap + doubt));
+    }
+    if (sure + open > k + spare) {
+        for (size_t i = 0; i < open; i++)
+            doubtful[i].key = exact_key(nearest, query, doubtful[i].entry.index);
+        qsort(doubtful, open, sizeof *doubtful, compare_doubtful);
+        open = k - sure;
+    }
+    for (size_t i = 0; i < open; i++)
+        entries[sure + i] = doubtful[i].entry;
+    *list = (struct list){sure + open, fminf(list->limit, gap + doubt)};
+}
+
+static float take(void *context, size_t query, const struct candidate *found, size_t count) {
+    const struct nearest *nearest = context;
+    struct entry *entries = nearest->entries + query * nearest->room;
+    struct list list = nearest->lists[query];
+    for (size_t i = 0; i < count; i++) {
+        entries[list.count] = (struct entry){nearest->batch_first + found[i].index, found[i].gap};
+        list.count += found[i].gap <= list.limit;
+        if (list.count == nearest->room)
+            choose(nearest, query, entries, &list, nearest->k, (nearest->room - nearest->k) / 2);
+    }
+    nearest->lists[query] = list;
+    return list.limit;
+}
+
+/* Each list goes to the rank that answers for its query. */
+static void exchange(struct nearest *nearest) {
+    const struct group *group = nearest->group;
+    const size_t ranks = (size_t)group->size, k = nearest->k;
+    for (size_t query = 0; query < nearest->queries; query++) {
+        struct entry *entries = nearest->entries + query * nearest->room;
+        choose(nearest, query, entries, &nearest->lists[query], k, 0);
+        for (size_t i = nearest->lists[query].count; i < k; i++)
+            entries[i] = (struct entry){ABSENT, 0};
+    }
+    int *counts = allocate(4 * ranks, sizeof *counts), *firsts = counts + ranks, *own_counts = firsts + ranks,
+        *own_firsts = own_counts + ranks;
+    for (int rank = 0; rank < group->size; rank++) {
+        const struct interval part = group_part(group, rank, nearest->queries);
+        counts[rank] = (int)part.count;
+        firsts[rank] = (int)part.first;
+        own_counts[rank] = (int)group_part(group, group->rank, nearest->queries).count;
+        own_firsts[rank] = rank * own_counts[rank];
+    }
+    MPI_Datatype packed, spaced;
+    MPI_Type_contiguous((int)(k * sizeof(struct entry)), MPI_BYTE, &packed);
+    MPI_Type_create_resized(packed, 0, (MPI_Aint)(nearest->room * sizeof(struct entry)), &spaced);
+    MPI_Type_commit(&packed);
+    MPI_Type_commit(&spaced);
+    MPI_Alltoallv(nearest->entries, counts, firsts, spaced, nearest->gathered, own_counts, own_firsts, packed,
+                  group->comm);
+    MPI_Type_free(&spaced);
+    MPI_Type_free(&packed);
+    free(counts);
+}
+
+/* The boxes of the sieve follow the limits from one batch to the next, so the batches start small. */
+void nearest_extend(struct nearest *nearest, size_t n) {
+    if (n == nearest->n)
+        return;
+    const struct interval part = group_part(nearest->group, nearest->group->rank, n - nearest->n);
+    const size_t most = sieve_batch(nearest->queries, nearest->supply->width);
+    for (size_t done = 0, count = 0; done < part.count; done += count, nearest->own_points += count) {
+        count = smaller(smaller(most, part.count - done), larger(FIRST_BATCH, nearest->own_points));
+        nearest->batch_first = nearest->n + part.first + done;
+        sieve_pass(nearest->sieve, nearest->supply, (struct interval){nearest->batch_first, count}, take, nearest);
+    }
+    nearest->n = n;
+    if (nearest->gathered)
+        exchange(nearest);
+}
+
+void nearest_list(struct nearest *nearest, size_t query, size_t k, size_t *indices) {
+    const struct group *group = nearest->group;
+    const struct interval own = group_part(group, group->rank, nearest->queries);
+    struct list list = {0};
+    for (size_t rank = 0; rank < (size_t)group->size; rank++) {
+        const struct entry *entries = nearest->gathered
+                                          ? nearest->gathered + (rank * own.count + query - own.first) * nearest->k
+                                          : nearest->entries + query * nearest->room;
+        const size_t count = nearest->gathered ? nearest->k : nearest->lists[query].count;
+        for (size_t i = 0; i < count && entries[i].index != ABSENT; i++)
+            nearest->joined[list.count++] = entries[i];
+    }
+    choose(nearest, query, nearest->joined, &list, k, 0);
+    for (size_t i = 0; i < k; i++)
+        indices[i] = nearest->joined[i].index;
+}
+
+double nearest_bytes(size_t queries, size_t d, size_t k) {
+    return sieve_bytes(queries, d) + sizeof(struct entry) * (double)queries * (double)(room_for(k) + k + 1);
+}
+
+double nearest_seconds(size_t queries, size_t d, double dimension, size_t k, double n) {
+    const double kept = (double)room_for(k);
+    return n * sieve_seconds(queries, d, dimension, fmin(1, 2 * kept / n)) +
+           (double)queries * (kept * (1 + log(1 + n / kept)) * 2e-8 + (double)d * 5e-9);
+}
