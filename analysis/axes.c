@@ -6,7 +6,8 @@ struct axes axes_of(const struct job *job) {
     struct axes axes = {0};
     for (const struct model *model = job->models; model < job->models + job->model_count; model++)
         for (const struct setting *axis = model->axes; axis < model->axes + model->axis_count; axis++) {
-            bool wanted = param_is_numeric(axis->param) && (axis->listed || setting_has_formula(axis));
+            bool wanted = param_is_numeric(axis->param) &&
+                          (axis < model->axes + AXIS_PARAMS || axis->listed || setting_has_formula(axis));
             for (size_t i = 0; i < axes.count; i++)
                 wanted = wanted && strcmp(axes.names[i], axis->param->name) != 0;
             if (wanted && axes.count == JOB_AXES_MAX)

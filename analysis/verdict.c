@@ -145,7 +145,7 @@ static void add_clean_part(const struct curve *curve, const struct evidence *noi
 
 static bool nears_chance(const struct errors *errors) {
     const struct estimate *m = errors->headroom.measures;
-    if (errors->best.low > 2 * AT_CHANCE && errors->last.value < AT_CHANCE && errors->last.high < errors->best.low / 2)
+    if (errors->best.low > AT_CHANCE && errors->last.value < AT_CHANCE && errors->last.high < errors->best.low / 2)
         return true;
     return errors->headroom.status == ENDING_MEASURED && errors->last.high < errors->best.low / 2 &&
            m[SLOPE_TIP].high < 0 &&

@@ -44,11 +44,7 @@ static bool read_values(gzFile file, struct idx *idx, struct error *error) {
         idx->values = reserve(idx->values, &capacity, size + PIECE, 1);
         got = gzfread(idx->values + size, 1, PIECE, file);
     }
-    int status = Z_OK;
-    gzerror(file, &status);
     const char *things = idx->rank == 1 ? "labels" : "images";
-    if (status != Z_OK)
-        return fail(error, in_file(idx->path), "this gzip file is %s", status == Z_BUF_ERROR ? "cut short" : "damaged");
     if (size < claimed)
         return fail(error, in_file(idx->path), "cut short: its header claims %zu %s, but it holds %zu", idx->count,
                     things, size / idx->pixels);
@@ -62,8 +58,14 @@ static bool read_idx(struct idx *idx, struct error *error) {
         return fail(error, in_file(idx->path), "cannot read: %s", strerror(errno));
     gzbuffer(file, 1 << 17);
     const bool ok = read_header(file, idx, error) && read_values(file, idx, error);
+    int status = Z_OK;
+    gzerror(file, &status);
     gzclose(file);
-    return ok;
+    return status == Z_OK ? ok
+                          : fail(error, in_file(idx->path), "%s",
+                                 status == Z_ERRNO       ? "cannot be read as a file"
+                                 : status == Z_BUF_ERROR ? "this gzip file is cut short"
+                                                         : "this gzip file is damaged");
 }
 
 /* train-images-idx3-ubyte has train-labels-idx1-ubyte, and either may end in .gz. NULL if the name is not like that. */

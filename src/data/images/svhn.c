@@ -6,7 +6,7 @@
 #ifdef HAVE_MATIO
 #include <errno.h>
 #include <matio.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -73,7 +73,24 @@ static bool add_digits(const matvar_t *x, const matvar_t *y, const char *path, s
     return row != NULL;
 }
 
+/* matio fills up a variable that is cut short. In version 5 each has its type and size before it. */
+static bool is_whole(const char *path, size_t bytes) {
+    enum { HEADER = 128 };
+    FILE *file = fopen(path, "rb");
+    uint16_t header[HEADER / 2] = {0};
+    uint32_t tag[2];
+    size_t end = file ? fread(header, 1, HEADER, file) : 0;
+    const bool swapped = header[HEADER / 2 - 1] != ('M' << 8 | 'I');
+    while (end >= HEADER && end < bytes && fseek(file, (long)end, SEEK_SET) == 0 && fread(tag, sizeof tag, 1, file))
+        end += sizeof tag + (swapped ? __builtin_bswap32(tag[1]) : tag[1]);
+    if (file)
+        fclose(file);
+    return end >= HEADER && end <= bytes;
+}
+
 static bool read_variables(mat_t *file, const char *path, size_t bytes, struct rows *rows, struct error *error) {
+    if (Mat_GetVersion(file) == MAT_FT_MAT5 && !is_whole(path, bytes))
+        return fail(error, in_file(path), "cut short: a variable claims more than the file holds");
     matvar_t *x = Mat_VarReadInfo(file, "X"), *y = Mat_VarReadInfo(file, "y");
     bool ok = check_shapes(x, y, path, bytes, error);
     if (ok && (Mat_VarReadDataAll(file, x) || Mat_VarReadDataAll(file, y) || complained || !x->data || !y->data))
