@@ -17,11 +17,11 @@ tempered_SOURCES = \
 noinst_LIBRARIES = libtempered.a $(vector_libraries)
 libtempered_a_SOURCES = \
     src/base/algebra.c src/base/algebra.h src/base/blas.c src/base/blas.h src/base/clock.h src/base/error.c \
-    src/base/error.h src/base/formula.c src/base/formula.h src/base/gamma.h src/base/group.c src/base/group.h \
-    src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c src/base/memory.h src/base/node.c \
-    src/base/node.h src/base/param.c src/base/param.h src/base/random.c src/base/random.h src/base/record.c \
-    src/base/record.h src/base/sums.h src/base/text.c src/base/text.h src/base/twins.c src/base/twins.h \
-    src/base/version.c src/base/version.h \
+    src/base/error.h src/base/formula.c src/base/formula.h src/base/gamma.h src/base/gaps.c src/base/gaps.h \
+    src/base/group.c src/base/group.h src/base/hdf.c src/base/hdf.h src/base/linalg.h src/base/memory.c \
+    src/base/memory.h src/base/node.c src/base/node.h src/base/numbers.h src/base/param.c src/base/param.h \
+    src/base/random.c src/base/random.h src/base/record.c src/base/record.h src/base/sums.h src/base/text.c \
+    src/base/text.h src/base/twins.c src/base/twins.h src/base/version.c src/base/version.h \
     src/spectrum/learning.c src/spectrum/learning.h src/spectrum/recipe.c src/spectrum/recipe.h \
     src/spectrum/sequence.c src/spectrum/sequence.h src/spectrum/spectrum.c src/spectrum/spectrum.h \
     src/spectrum/stand_in.c src/spectrum/stand_in.h \

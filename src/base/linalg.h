@@ -18,6 +18,10 @@ void dtrsm_(const char *side, const char *uplo, const char *trans, const char *d
             const double *alpha, const double *a, const int *lda, double *b, const int *ldb, size_t, size_t, size_t,
             size_t);
 void dpotrf_(const char *uplo, const int *n, double *a, const int *lda, int *info, size_t);
+void strsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m, const int *n,
+            const float *alpha, const float *a, const int *lda, float *b, const int *ldb, size_t, size_t, size_t,
+            size_t);
+void spotrf_(const char *uplo, const int *n, float *a, const int *lda, int *info, size_t);
 void dpstrf_(const char *uplo, const int *n, double *a, const int *lda, int *pivots, int *rank, const double *tolerance,
              double *work, int *info, size_t);
 void dgemv_(const char *trans, const int *m, const int *n, const double *alpha, const double *a, const int *lda,
@@ -57,6 +61,11 @@ void pdpotrf_(const char *uplo, const int *n, double *a, const int *ia, const in
               size_t);
 void pdtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m, const int *n,
              const double *alpha, const double *a, const int *ia, const int *ja, const int *desc_a, double *b,
+             const int *ib, const int *jb, const int *desc_b);
+void pspotrf_(const char *uplo, const int *n, float *a, const int *ia, const int *ja, const int *desc_a, int *info,
+              size_t);
+void pstrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m, const int *n,
+             const float *alpha, const float *a, const int *ia, const int *ja, const int *desc_a, float *b,
              const int *ib, const int *jb, const int *desc_b);
 
 #endif

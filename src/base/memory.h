@@ -19,6 +19,13 @@ static inline double *allocate_doubles(size_t count, const char *label) {
 /** For a large array that will be written whole, this saves most page faults. */
 void prefer_huge_pages(void *array, size_t bytes);
 
+/** allocate_aligned for such an array. */
+static inline void *allocate_whole(size_t count, size_t size, const char *label) {
+    void *array = allocate_aligned(count, size, label);
+    prefer_huge_pages(array, count * size);
+    return array;
+}
+
 /** Returns `array`, moved if need be, with room for `count` items; updates `capacity`. */
 __attribute__((returns_nonnull)) void *reserve(void *array, size_t *capacity, size_t count, size_t size);
 

@@ -128,10 +128,8 @@ void supply_fill(const struct supply *supply, size_t first, struct sample *sampl
 }
 
 struct sample sample_new(size_t count, size_t d) {
-    const struct sample sample = {count, d, allocate_doubles(count * d, "sample points"),
-                                  allocate_doubles(count, "labels"), count};
-    prefer_huge_pages(sample.x, count * d * sizeof *sample.x);
-    return sample;
+    return (struct sample){count, d, allocate_whole(count * d, sizeof(double), "sample points"),
+                           allocate_doubles(count, "labels"), count};
 }
 
 static struct sample draw(const struct data *data, struct stream stream, size_t width, size_t n, size_t count) {

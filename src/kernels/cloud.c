@@ -47,7 +47,7 @@ static void centre_points(struct cloud *cloud, const struct cloud *partner) {
     const double *points = cloud->points;
     cloud->centre = partner ? memcpy(allocate(d, sizeof(double)), partner->centre, d * sizeof(double))
                             : mean_point(points, cloud->count, d);
-    double *centred = cloud->centred = allocate_doubles(cloud->count * d, "centred points");
+    double *centred = cloud->centred = allocate_whole(cloud->count * d, sizeof *centred, "centred points");
     double *squares = cloud->squares = allocate(cloud->count + LANES_MAX, sizeof *squares);
     for (size_t i = 0; i < cloud->count; i++) {
         for (size_t k = 0; k < d; k++)
@@ -83,24 +83,26 @@ struct cloud *cloud_of_rows(const struct kernel *kernel, const double *x, size_t
 /* Takes `centre` from each row of d, unless it is NULL. */
 static float *rounded(const double *values, size_t count, size_t d, const double *centre) {
     float *singles = allocate(count * d + LANES_MAX, sizeof *singles);
+    prefer_huge_pages(singles, count * d * sizeof *singles);
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < d; k++)
             singles[i * d + k] = (float)(values[i * d + k] - (centre ? centre[k] : 0));
     return singles;
 }
 
-struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *cloud) {
+struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *cloud, const struct cloud *partner) {
     const size_t count = cloud->count, d = cloud->d;
     /* Points far from the origin would lose the digits that their distances are made of. */
-    double *centre = kernel->type->geometry == GEOMETRY_DISTANCE ? mean_point(cloud->points, count, d) : NULL;
+    const bool movable = kernel->type->geometry == GEOMETRY_DISTANCE;
+    double *centre = movable && !cloud->centred ? mean_point(partner->points, partner->count, d) : NULL;
     struct cloud *single = allocate(1, sizeof *single);
     *single = (struct cloud){.count = count,
                              .d = d,
-                             .own_points = rounded(cloud->points, count, d, centre),
+                             .own_points = movable && cloud->centred ? NULL : rounded(cloud->points, count, d, centre),
                              .lengths = cloud->lengths ? rounded(cloud->lengths, count, 1, NULL) : NULL,
                              .centred = cloud->centred ? rounded(cloud->centred, count, d, NULL) : NULL,
                              .squares = cloud->squares ? rounded(cloud->squares, count, 1, NULL) : NULL};
-    single->points = single->own_points;
+    single->points = single->own_points ? single->own_points : single->centred;
     if (cloud->coordinates)
         transpose_points(single, sizeof(float));
     free(centre);

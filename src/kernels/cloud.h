@@ -44,8 +44,8 @@ static inline struct span cloud_span(const struct cloud *cloud) { return (struct
 struct cloud *cloud_of_rows(const struct kernel *kernel, const double *x, size_t d, const uint32_t *rows, size_t count,
                             const struct cloud *partner);
 
-/** The points in single precision. They meet only each other in a tile. */
-struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *cloud);
+/** The points in single precision. They meet only those of the same `partner`, which may be `cloud`, in a tile. */
+struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *cloud, const struct cloud *partner);
 
 /** What a cloud allocates. */
 double cloud_bytes(const struct kernel_type *type, size_t count, size_t d);

@@ -6,6 +6,7 @@
 
 #include "base/algebra.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 
 /* A low-d tile fits the first-level cache. The BLAS wants larger ones, which fit the second. The columns divide the
  * rows, and the rows a band of symmetric.c. */
@@ -53,7 +54,7 @@ static const double *point_of(struct span span, size_t i) {
     return (const double *)span.cloud->points + (span.first + i) * span.cloud->d;
 }
 
-static const double *evaluate_tile(struct gram *gram, struct span rows, struct span columns) {
+static const char *evaluate_tile(struct gram *gram, struct span rows, struct span columns) {
     gram->code->measure(&gram->kernel, rows, columns, &gram->tile);
     gram->kernel.type->evaluate(&gram->kernel, &gram->tile);
     return gram->tile.value;
@@ -69,11 +70,12 @@ static void fill_linear(struct span rows, struct span columns, double *out, size
     algebra_add_product(rows.count - n, n, d, 1, flipped(point_of(rows, n), d), plain(x, d), out + n, stride);
 }
 
-void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, double *out, size_t stride) {
+void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, void *out, size_t stride) {
+    const size_t size = gram->code->scalar_size;
     if (gram_expands_linearly(&gram->kernel, rows.cloud->d) && lower && rows.cloud == columns.cloud &&
         rows.first <= columns.first && rows.first + rows.count >= columns.first + columns.count) {
         const size_t above = columns.first - rows.first;
-        fill_linear(span_part(rows, above, rows.count), columns, out + above, stride);
+        fill_linear(span_part(rows, above, rows.count), columns, (double *)out + above, stride);
         return;
     }
     for (size_t j = 0; j < columns.count; j += gram->tile_columns) {
@@ -81,9 +83,10 @@ void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lo
         const size_t top = lower && across.first > rows.first ? across.first - rows.first : 0;
         for (size_t i = top; i < rows.count; i += gram->tile_rows) {
             const struct span down = span_part(rows, i, gram->tile_rows);
-            const double *values = evaluate_tile(gram, down, across);
+            const char *values = evaluate_tile(gram, down, across);
             for (size_t c = 0; c < across.count; c++)
-                memcpy(out + i + (j + c) * stride, values + c * gram->tile.rows, down.count * sizeof *out);
+                memcpy((char *)out + (i + (j + c) * stride) * size, values + c * gram->tile.rows * size,
+                       down.count * size);
         }
     }
 }
@@ -110,12 +113,37 @@ static void expand_linear(struct span queries, struct span basis, const struct e
 
 bool gram_expands_linearly(const struct kernel *kernel, size_t d) { return kernel->type->linear && d > LOW_D_MAX; }
 
+/* An expansion in the gram's precision. */
+struct operands {
+    void *weights, *sums;
+};
+
+static struct operands operands_start(const struct expansion *expansion, size_t values, size_t size) {
+    if (size == sizeof(double))
+        return (struct operands){(double *)expansion->weights, expansion->sums};
+    const size_t count = expansion->count * expansion->width;
+    const struct operands operands = {allocate_whole(count, size, "weights"), allocate_whole(values, size, "sums")};
+    numbers_from_doubles(operands.weights, expansion->weights, count, size);
+    memset(operands.sums, 0, values * size);
+    return operands;
+}
+
+static void operands_finish(struct operands operands, const struct expansion *expansion, size_t values, size_t size) {
+    if (size == sizeof(double))
+        return;
+    numbers_to_doubles(expansion->sums, operands.sums, values, size);
+    free(operands.weights);
+    free(operands.sums);
+}
+
 void gram_expand(struct gram *gram, struct span queries, struct span basis, const struct expansion *expansions,
                  size_t count, size_t share, size_t shares) {
-    const size_t stride = gram_padded(queries.count);
+    const size_t stride = gram_padded(queries.count), size = gram->code->scalar_size;
     struct span columns = {basis.cloud, basis.first, 0};
+    struct operands *operands = allocate(count, sizeof *operands);
     for (const struct expansion *e = expansions; e < expansions + count; e++) {
         memset(e->sums, 0, stride * e->width * sizeof *e->sums);
+        operands[e - expansions] = operands_start(e, stride * e->width, size);
         if (gram_expands_linearly(&gram->kernel, basis.cloud->d) && queries.count > FEW_QUERIES)
             expand_linear(queries, basis, e, share, shares);
         else
@@ -124,12 +152,16 @@ void gram_expand(struct gram *gram, struct span queries, struct span basis, cons
     for (size_t i = 0; i < queries.count; i += gram->tile_rows)
         for (size_t j = share * gram->tile_columns; j < columns.count; j += shares * gram->tile_columns) {
             evaluate_tile(gram, span_part(queries, i, gram->tile_rows), span_part(columns, j, gram->tile_columns));
-            for (const struct expansion *e = expansions; e < expansions + count; e++)
-                if (e->count > j)
-                    gram->code->multiply(&gram->tile, smaller(e->count - j, gram->tile.columns),
-                                         (struct sheaf){(double *)e->weights + j, e->count},
-                                         (struct sheaf){e->sums + i, stride}, e->width);
+            for (size_t k = 0; k < count; k++)
+                if (expansions[k].count > j)
+                    gram->code->multiply(&gram->tile, smaller(expansions[k].count - j, gram->tile.columns),
+                                         (struct sheaf){(char *)operands[k].weights + j * size, expansions[k].count},
+                                         (struct sheaf){(char *)operands[k].sums + i * size, stride},
+                                         expansions[k].width);
         }
+    for (size_t k = 0; k < count; k++)
+        operands_finish(operands[k], &expansions[k], stride * expansions[k].width, size);
+    free(operands);
 }
 
 double gram_flop_rate(void) { return 1.1e10 * (double)vector_code()->lanes; }

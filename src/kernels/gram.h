@@ -15,12 +15,13 @@ struct gram {
 /** Whether the kernel can be had in single precision. */
 bool gram_has_single(const struct kernel *kernel);
 
-/** In single precision it serves only the members of `code`, with rounded clouds. */
+/** In single precision it takes rounded clouds, and does not serve gram_diagonal or a linear kernel. */
 struct gram *gram_new(const struct kernel *kernel, const struct vector_code *code, const struct cloud *cloud);
 void gram_free(struct gram *gram);
 
-/** out[i + j * stride] = k(rows[i], columns[j]). With `lower`, values above the diagonal may be left unwritten. */
-void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, double *out, size_t stride);
+/** out[i + j * stride] = k(rows[i], columns[j]), in the gram's precision. With `lower`, values above the diagonal may
+ * be left unwritten. */
+void gram_fill(struct gram *gram, struct span rows, struct span columns, bool lower, void *out, size_t stride);
 
 /** k(x, x) for each point. */
 void gram_diagonal(struct gram *gram, const struct cloud *cloud, double *out);

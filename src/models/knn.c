@@ -56,20 +56,42 @@ static size_t largest_k(const struct task *task) {
 
 static enum solver_code solver_for(size_t d) { return d <= LOW_D_MAX ? SOLVER_TREE : SOLVER_ALL_PAIRS; }
 
+static double search_seconds(const struct local_outline *size, size_t k, size_t queries, double n) {
+    return n * size->point_seconds + nearest_seconds(queries, size->d, size->dimension, k, n);
+}
+
+/* A group divides either the points, and each rank keeps neighbours for every query, or the queries, and each rank
+ * draws every point. */
+struct division {
+    bool by_queries;
+    size_t queries;
+    double seconds;
+};
+
+static struct division divide(const struct task *task, int ranks) {
+    const struct local_outline size = local_outline(task, true);
+    const size_t k = largest_k(task), own = size.queries / (size_t)ranks + 1;
+    const double by_points = search_seconds(&size, k, size.queries, (double)size.n / ranks),
+                 by_queries = search_seconds(&size, k, own, (double)size.n);
+    const bool crowded = nearest_bytes(size.queries, size.d, k) > task->offer.bytes / 2;
+    return (crowded || by_queries < by_points) && size.queries >= (size_t)ranks
+               ? (struct division){true, own, by_queries}
+               : (struct division){false, size.queries, by_points};
+}
+
 static struct cost knn_cost(const struct task *task, int ranks) {
-    const struct local_outline size = local_outline(task);
-    const size_t k = largest_k(task);
+    const struct local_outline size = local_outline(task, true);
+    const struct division division = divide(task, ranks);
     const double n = (double)size.n, width = (double)size.width;
     double neighbours = 0;
     for (size_t i = 0; i < task->fit_count; i++)
         neighbours += (double)size.queries * (double)k_of(task, i) / ranks;
     struct cost cost = size.cost;
-    cost.seconds += n / ranks * size.point_seconds +
-                    nearest_seconds(size.queries, size.d, size.dimension, k, n / ranks) +
-                    neighbours * (2e-8 + 4e-10 * width) +
+    cost.seconds += division.seconds + neighbours * (2e-8 + 4e-10 * width) +
                     fmin(neighbours, n * width > KEPT_VALUES ? INFINITY : n) * (size.label_seconds + 1e-7) +
                     1e-4 * log2(ranks) * (double)task->fit_count;
-    cost.bytes += nearest_bytes(size.queries, size.d, k) + sizeof(double) * fmin(n, KEPT_VALUES / width) * (width + 1);
+    cost.bytes += nearest_bytes(division.queries, size.d, largest_k(task)) +
+                  sizeof(double) * fmin(n, KEPT_VALUES / width) * (width + 1);
     cost.solver = solver_for(size.d);
     cost.until_saved = cost.seconds;
     return cost;
@@ -78,6 +100,7 @@ static struct cost knn_cost(const struct task *task, int ranks) {
 struct vote {
     struct local *local;
     struct nearest *nearest;
+    size_t first_query; /* that it knows */
     size_t slots;
     size_t *kept; /* each slot's training point + 1 */
     double *rows, *sums, *point;
@@ -97,7 +120,7 @@ static const double *row_of(const struct vote *vote, size_t index) {
 static void sum_labels(const struct vote *vote, size_t query, size_t k, double *sums) {
     const size_t width = vote->local->labels.width;
     bool own = false;
-    nearest_list(vote->nearest, query, k, vote->indices);
+    nearest_list(vote->nearest, query - vote->first_query, k, vote->indices);
     memset(sums, 0, width * sizeof *sums);
     for (size_t i = 0; i < k; i++) {
         const double *row = row_of(vote, vote->indices[i]);
@@ -126,15 +149,19 @@ static void run_trial(struct local *local) {
     const struct task *task = local->task;
     const size_t k = largest_k(task), width = local->labels.width,
                  slots = smaller(local_n(task, task->fit_count - 1), KEPT_VALUES / width + 1);
+    bool by_queries = divide(task, local->group->size).by_queries;
+    group_share(local->group, &by_queries, sizeof by_queries);
+    const struct group alone = {MPI_COMM_SELF, .size = 1};
+    const struct sample queries = by_queries ? local_own_queries(local) : local->queries;
     const struct vote vote = {local,
-                              nearest_new(&local->supply, &local->queries, k, local->group),
+                              nearest_new(&local->supply, &queries, k, by_queries ? &alone : local->group),
+                              by_queries ? local->own.first : 0,
                               slots,
                               allocate(slots, sizeof(size_t)),
-                              allocate_doubles(slots * width, "labels"),
+                              allocate_whole(slots * width, sizeof(double), "labels"),
                               allocate(QUERIES * width, sizeof(double)),
                               allocate(local->queries.d, sizeof(double)),
                               allocate(k, sizeof(size_t))};
-    prefer_huge_pages(vote.rows, slots * width * sizeof *vote.rows);
     for (size_t i = 0; i < task->fit_count; i++) {
         nearest_extend(vote.nearest, local_n(task, i));
         average(&vote, k_of(task, i));
@@ -149,7 +176,7 @@ static void run_trial(struct local *local) {
 }
 
 static void knn_run(const struct task *task, const struct group *group, struct sink sink) {
-    local_run(task, group, sink, run_trial);
+    local_run(task, group, sink, true, run_trial);
 }
 
 const struct method method_knn = {

@@ -25,11 +25,11 @@ static struct space space_of(const struct task *task) {
     return model_space(task->model, &position);
 }
 
-struct local_outline local_outline(const struct task *task) {
+struct local_outline local_outline(const struct task *task, bool trains) {
     const struct data *data = &task->study->data;
     const struct labels labels = labels_of(task);
     const size_t n = local_n(task, task->fit_count - 1), d = data_width(data, space_of(task), n),
-                 queries = data->summary.test_points + smaller(n, TRAINING_QUERIES);
+                 queries = data->summary.test_points + (trains ? smaller(n, TRAINING_QUERIES) : 0);
     const bool files = data->source->support == SUPPORT_FILES;
     const double sheets = (double)(study_sheets(task->study, task->model) * (labels.outputs + 1));
     return (struct local_outline){
@@ -47,12 +47,12 @@ struct local_outline local_outline(const struct task *task) {
                  .addressable = true}};
 }
 
-void local_run(const struct task *task, const struct group *group, struct sink sink,
+void local_run(const struct task *task, const struct group *group, struct sink sink, bool trains,
                void (*run_trial)(struct local *local)) {
     const struct data *data = &task->study->data;
     const struct space space = space_of(task);
     const size_t n = local_n(task, task->fit_count - 1), m = data->summary.test_points,
-                 count = m + smaller(n, TRAINING_QUERIES);
+                 count = m + (trains ? smaller(n, TRAINING_QUERIES) : 0);
     const struct sample *test = data_whole_test(data, space, n);
     struct local local = {task,
                           group,
@@ -63,8 +63,7 @@ void local_run(const struct task *task, const struct group *group, struct sink s
                           .since = clock_seconds()};
     labels_open(&local.labels, space.d, test);
     memcpy(local.queries.x, test->x, m * test->d * sizeof *test->x);
-    local.means = allocate_doubles(count * local.labels.width, "predictions");
-    prefer_huge_pages(local.means, count * local.labels.width * sizeof *local.means);
+    local.means = allocate_whole(count * local.labels.width, sizeof *local.means, "predictions");
     local.spreads = allocate(count, sizeof *local.spreads);
     for (local.trial = task->first_trial; local.trial < task->first_trial + task->trials; local.trial++) {
         local.supply = supply_start(data, space, local.trial, n);

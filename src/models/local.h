@@ -28,11 +28,17 @@ struct local_outline {
     struct cost cost;                    /**< of all but the method's own work */
 };
 
-struct local_outline local_outline(const struct task *task);
+/** Without `trains` there are no queries at training points, for a fit that is known to interpolate. */
+struct local_outline local_outline(const struct task *task, bool trains);
 
 /** Collective. Calls `run_trial` for each of the task's trials. */
-void local_run(const struct task *task, const struct group *group, struct sink sink,
+void local_run(const struct task *task, const struct group *group, struct sink sink, bool trains,
                void (*run_trial)(struct local *local));
+
+static inline struct sample local_own_queries(const struct local *local) {
+    const size_t d = local->queries.d;
+    return (struct sample){local->own.count, d, .x = local->queries.x + local->own.first * d};
+}
 
 size_t local_n(const struct task *task, size_t index);
 

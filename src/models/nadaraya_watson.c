@@ -21,7 +21,7 @@ static const struct kernel_type power = {
         },
     .geometry = GEOMETRY_DISTANCE,
     .logarithm = power_logarithm,
-    .nanoseconds = 2,
+    .nanoseconds = 1,
 };
 
 static const struct kernel_type *type_at(size_t index) { return index ? vector_code()->kernels[index - 1] : &power; }
@@ -45,6 +45,14 @@ static struct kernel kernel_of(const struct task *task) {
     return kernel;
 }
 
+/* A power is infinite at its own point, and random points do not repeat. */
+static bool interpolates(const struct task *task) {
+    const struct position position = task_position(task, 0);
+    const struct data *data = &task->study->data;
+    return task->model->kind.code == 0 && source_has_d(data->source) &&
+           data_dimension(data, model_space(task->model, &position)) > 0;
+}
+
 static bool weights_check(const struct study *study, const struct model *model, struct error *error) {
     if (lacks_exponent(model) && study->data.source->support == SUPPORT_FILES)
         return fail(error, model->place,
@@ -59,7 +67,7 @@ static bool weights_share(const struct study *study, const struct model *model, 
 }
 
 static struct cost weights_cost(const struct task *task, int ranks) {
-    const struct local_outline size = local_outline(task);
+    const struct local_outline size = local_outline(task, !interpolates(task));
     const struct kernel kernel = kernel_of(task);
     const double width = (double)size.width, own = ceil((double)size.queries / ranks);
     const double pair = gram_seconds(&kernel, size.d) + (50 + 2.5 * width) / gram_flop_rate();
@@ -91,10 +99,10 @@ static void run_trial(struct local *local) {
     const struct task *task = local->task;
     const struct kernel kernel = kernel_of(task);
     const struct interval own = local->own;
-    const size_t d = local->queries.d, m = local->labels.test_count;
+    const size_t m = local->labels.test_count;
+    const struct sample queries = local_own_queries(local);
     struct smoother *smoother =
-        smoother_new(&kernel, &(struct sample){own.count, d, .x = local->queries.x + own.first * d},
-                     (ptrdiff_t)own.first - (ptrdiff_t)m, local->labels.width);
+        smoother_new(&kernel, &queries, (ptrdiff_t)own.first - (ptrdiff_t)m, local->labels.width);
     for (size_t i = 0; i < task->fit_count; i++) {
         const size_t n = local_n(task, i);
         add_points(local, smoother, i ? local_n(task, i - 1) : 0, n);
@@ -109,7 +117,7 @@ static void run_trial(struct local *local) {
 }
 
 static void weights_run(const struct task *task, const struct group *group, struct sink sink) {
-    local_run(task, group, sink, run_trial);
+    local_run(task, group, sink, !interpolates(task), run_trial);
 }
 
 const struct method method_nadaraya_watson = {

@@ -78,6 +78,7 @@ static void problem_outline(struct problem *problem, const struct task *task) {
         .test = &problem->test,
         .fits = problem->fits,
         .fit_count = task->fit_count,
+        .may_round = !model->solver,
         .tolerance = task->study->tolerance,
         .dimension = dimension_of(data, problem->space, problem->train.d),
     };
@@ -159,7 +160,7 @@ void regression_run(const struct task *task, const struct group *group, struct s
     struct problem problem;
     problem_outline(&problem, task);
     const size_t n = problem.train.count;
-    double *labels = allocate_doubles(n * problem.system.width, "labels");
+    double *labels = allocate_whole(n * problem.system.width, sizeof *labels, "labels");
     problem.test = *data_whole_test(data, problem.space, n);
     labels_open(&problem.labels, problem.space.d, &problem.test);
     problem.system.labels = labels;

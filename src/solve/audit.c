@@ -77,7 +77,7 @@ void audit_solution(const struct audit *audit, const double *alpha, struct solut
         .scaled = audit->own_labels != NULL,
         .ridge = ridge,
         .lengths = audit->lengths,
-        .rounding = rounding_of_kernel(audit->system, audit->lengths, n),
+        .rounding = hypot(audit->rounding, rounding_of_kernel(audit->system, audit->lengths, n)),
         .labels = audit->labels,
         .label_stride = audit->train->count,
         .alpha = alpha,

@@ -12,6 +12,7 @@ struct audit {
     /** What the solver must solve for: the system's labels, and then any probes of the audit's own. */
     const double *labels;
     size_t width, probes;
+    double rounding; /**< of a solver that is coarser than the kernel values, relative to the lengths; or 0 */
     double *lengths; /**< sqrt k(x, x) for each training point */
     /* Only where those, or the noise, are uneven: */
     double *own_labels, *test_lengths;

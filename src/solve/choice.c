@@ -20,6 +20,7 @@ struct turn {
     struct client client;
     double *seconds; /* for each fit */
     double since;
+    bool rounded; /* the stage is tried in single precision first */
 };
 
 static struct succession successor(const struct allotment *allotment, size_t index) {
@@ -34,6 +35,8 @@ static enum stage settle(const struct turn *turn, struct solution solution) {
     solution.fit = &turn->allotment.system->fits[index];
     if (client->take(client->context, &solution, turn->seconds[index], REASON_NONE))
         return STAGE_DONE;
+    if (turn->rounded)
+        return STAGE_DENSE;
     const struct succession next = successor(&turn->allotment, index);
     if (next.obstacle)
         client->take(client->context, &solution, turn->seconds[index], next.obstacle);
@@ -58,25 +61,31 @@ static void take(void *context, const struct solution *solutions, size_t count) 
     turn->client.rest(turn->client.context);
 }
 
-static void run_stage(struct turn *turn, enum stage stage, size_t count) {
-    const struct allotment *allotment = &turn->allotment;
+static void run_stage(struct turn *turn, enum stage stage, bool may_round) {
+    struct allotment *allotment = &turn->allotment;
+    const size_t count = allotment_choose(allotment, stage);
+    turn->rounded = false;
+    if (count == 0)
+        return;
     for (struct fit *fit = allotment->chosen; stage != STAGE_DENSE && fit < allotment->chosen + count; fit++)
         fit->rival = successor(allotment, fit->tag).seconds;
     struct subsystem part;
     subsystem_start(&part, allotment->system, allotment->chosen, count);
     part.system.bits = stage_bits(stage);
+    part.system.may_round = may_round;
+    turn->rounded = stage == STAGE_DENSE && dense_rounds(&part.system);
     stage_solver(stage)->solve(&part.system, turn->group, (struct receiver){take, turn, turn->client.watcher});
     subsystem_clear(&part);
     group_share(turn->group, allotment->stages, allotment->system->fit_count * sizeof *allotment->stages);
 }
 
 void choice_solve(const struct system *system, struct choice choice, const struct group *group, struct client client) {
-    struct turn turn = {allot(system, choice, group->size), group, client, allocate(system->fit_count, sizeof(double)),
-                        clock_seconds()};
+    struct turn turn = {allot(system, choice, group->size),          group,           client,
+                        allocate(system->fit_count, sizeof(double)), clock_seconds(), false};
     for (enum stage stage = 0; stage < STAGE_DONE; stage++) {
-        const size_t count = allotment_choose(&turn.allotment, stage);
-        if (count > 0)
-            run_stage(&turn, stage, count);
+        run_stage(&turn, stage, system->may_round);
+        if (turn.rounded)
+            run_stage(&turn, stage, false);
     }
     free(turn.seconds);
     allotment_clear(&turn.allotment);

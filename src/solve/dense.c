@@ -1,5 +1,7 @@
 /* The dense solver: one Cholesky factorisation for each ridge. The factor of a leading block is the leading block of
- * the factor, so it serves every smaller n, also when it breaks down further on. */
+ * the factor, so it serves every smaller n, also when it breaks down further on. The audit is always in double
+ * precision. */
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +20,13 @@ enum { PREDICT_AT_ONCE_N = 2000 };
 /* A share of the Gram matrix up to this many values is kept for the next ridge. A larger one is built again. */
 #define KEPT_VALUES 3e7
 
+/* Single precision is for large systems with too many columns to iterate on, and only where it is likely to do: at a
+ * usual tolerance, and with a ridge or a rough kernel in enough dimensions. */
+enum { ROUNDED_N_MIN = 3000, ROUNDED_WIDTH_MIN = 48, ROUNDED_DIMENSION_MIN = 4 };
+#define ROUNDED_TOLERANCE_MIN 3e-4
+#define ROUNDED_RIDGE_MIN 0.03
+#define ROUNDED_TIME 0.53
+
 struct dense {
     const struct system *system;
     const struct group *group;
@@ -32,14 +41,38 @@ struct dense {
     struct expansion *expansions; /* one of no points for each failed solution */
 };
 
+bool dense_rounds(const struct system *system) {
+    const struct kernel *kernel = system->kernel;
+    if (!system->may_round || system->exact || system->train->count < ROUNDED_N_MIN ||
+        system->width < ROUNDED_WIDTH_MIN || system->tolerance < ROUNDED_TOLERANCE_MIN || !kernel->type->texture ||
+        kernel->type->geometry == GEOMETRY_DOT)
+        return false;
+    return system->fits->ridge >= ROUNDED_RIDGE_MIN ||
+           (kernel->type->texture(kernel).cusp <= 1 && system->dimension >= ROUNDED_DIMENSION_MIN);
+}
+
+/* Of a term in a prediction's sum, which is rounded within a tile and from tile to tile. */
+static double single_rounding(const struct system *system, const struct gram *gram) {
+    const double depth = (double)gram->tile_columns;
+    return FLT_EPSILON / 2 *
+           sqrt(pow(kernel_stages(system->kernel), 2) + (depth + (double)system->train->count / depth) / 12);
+}
+
 static bool keeps_gram(const struct system *system, int ranks) {
     const size_t n = system->train->count;
     return ridge_run(system, 0) < system->fit_count &&
-           matrix_share(n, n, matrix_block(n, ranks), ranks) <= fmin(KEPT_VALUES, system->bytes / 4 / sizeof(double));
+           matrix_share(n, n, matrix_block(n, ranks, sizeof(double)), ranks) <=
+               fmin(KEPT_VALUES, system->bytes / 4 / sizeof(double));
 }
 
 static double values_of_fit(const struct system *system, size_t n) {
     return (double)(n + system->test->count) * (double)(system->width + PROBES + 1);
+}
+
+/* With many columns, enough for smaller n that double to wait for the largest. */
+static double waiting_limit(const struct system *system) {
+    const double n = (double)system->train->count;
+    return fmax(WAITING_VALUES, fmin(3 * values_of_fit(system, system->train->count), n * n / 4));
 }
 
 static void deliver(struct dense *dense) {
@@ -68,17 +101,18 @@ static void solve_fit(struct dense *dense, const struct fit *fit, size_t factore
     struct solution *solution = &dense->solutions[dense->waiting];
     struct expansion *expansion = &dense->expansions[dense->waiting++];
     const size_t stride = gram_padded(dense->test->count), width = dense->audit->width;
-    *solution = (struct solution){.fit = fit,
-                                  .solver = SOLVER_DENSE,
-                                  .precision = PRECISION_DOUBLE,
-                                  .iterations = NAN,
-                                  .status = RECORD_UNRESOLVED};
-    *expansion = (struct expansion){.sums = allocate_doubles(stride * width, "predictions")};
+    *solution =
+        (struct solution){.fit = fit,
+                          .solver = SOLVER_DENSE,
+                          .precision = dense->factor->size == sizeof(float) ? PRECISION_MIXED : PRECISION_DOUBLE,
+                          .iterations = NAN,
+                          .status = RECORD_UNRESOLVED};
+    *expansion = (struct expansion){.sums = allocate_whole(stride * width, sizeof(double), "predictions")};
     dense->waiting_values += values_of_fit(system, fit->n);
     if (fit->n > factored)
         return;
 
-    double *alpha = allocate_doubles(fit->n * width, "weights");
+    double *alpha = allocate_whole(fit->n * width, sizeof *alpha, "weights");
     matrix_copy(dense->back, dense->forward, fit->n, false);
     matrix_solve(dense->factor, fit->n, true, dense->back, width);
     matrix_gather(dense->back, fit->n, alpha);
@@ -118,35 +152,41 @@ static void solve_ridge(struct dense *dense, const struct fit *fits, size_t coun
 
     for (size_t i = 0; i < count;) {
         const size_t first = dense->waiting;
-        while (i < count && dense->waiting_values < WAITING_VALUES)
+        while (i < count && dense->waiting_values < waiting_limit(system))
             solve_fit(dense, &fits[i++], factored);
         integrate_noise(dense, first);
-        if (dense->waiting_values >= WAITING_VALUES || points.count > PREDICT_AT_ONCE_N)
+        if (dense->waiting_values >= waiting_limit(system) || points.count > PREDICT_AT_ONCE_N)
             deliver(dense);
     }
 }
 
 static void dense_solve(const struct system *system, const struct group *group, struct receiver receiver) {
     const struct sample *train = system->train, *test = system->test;
-    const size_t n = train->count, block = matrix_block(n, group->size);
+    const struct kernel *kernel = system->kernel;
+    const bool rounds = dense_rounds(system);
+    const size_t n = train->count, size = rounds ? sizeof(float) : sizeof(double),
+                 block = matrix_block(n, group->size, size);
+    struct cloud *points = cloud_new(kernel, train->x, n, train->d, NULL),
+                 *queries = cloud_new(kernel, test->x, test->count, test->d, points);
+    struct gram *gram = gram_new(kernel, vector_code(), points);
     struct dense dense = {
         .system = system,
         .group = group,
         .receiver = receiver,
-        .train = cloud_new(system->kernel, train->x, n, train->d, NULL),
-        .factor = matrix_new(group, n, n, block),
+        .train = rounds ? cloud_rounded(kernel, points, points) : points,
+        .test = rounds ? cloud_rounded(kernel, queries, points) : queries,
+        .gram = rounds ? gram_new(kernel, vector_code()->single, points) : gram,
+        .audit = audit_new(system, group, gram, points, queries),
+        .factor = matrix_new(group, n, n, block, size),
         .solutions = allocate(system->fit_count, sizeof(struct solution)),
         .expansions = allocate(system->fit_count, sizeof(struct expansion)),
     };
-    dense.test = cloud_new(system->kernel, test->x, test->count, test->d, dense.train);
-    dense.gram = gram_new(system->kernel, vector_code(), dense.train);
-    dense.audit = audit_new(system, group, dense.gram, dense.train, dense.test);
-    dense.forward = matrix_new(group, n, dense.audit->width, block);
-    dense.back = matrix_new(group, n, dense.audit->width, block);
+    dense.audit->rounding = rounds ? single_rounding(system, dense.gram) : 0;
+    dense.forward = matrix_new(group, n, dense.audit->width, block, size);
+    dense.back = matrix_new(group, n, dense.audit->width, block, size);
     if (keeps_gram(system, group->size)) {
-        const struct span points = {dense.train, 0, n};
-        dense.kept = matrix_new(group, n, n, block);
-        matrix_fill(dense.kept, dense.gram, points, points, true);
+        dense.kept = matrix_new(group, n, n, block, size);
+        matrix_fill(dense.kept, dense.gram, cloud_span(dense.train), cloud_span(dense.train), true);
     }
     for (size_t first = 0; first < system->fit_count; first += ridge_run(system, first))
         solve_ridge(&dense, system->fits + first, ridge_run(system, first));
@@ -159,9 +199,14 @@ static void dense_solve(const struct system *system, const struct group *group, 
     matrix_free(dense.factor);
     matrix_free(dense.kept);
     audit_free(dense.audit);
-    gram_free(dense.gram);
-    cloud_free(dense.test);
-    cloud_free(dense.train);
+    if (rounds) {
+        gram_free(dense.gram);
+        cloud_free(dense.test);
+        cloud_free(dense.train);
+    }
+    gram_free(gram);
+    cloud_free(queries);
+    cloud_free(points);
 }
 
 /* Work that divides among the ranks, and work that each of them waits for. */
@@ -185,7 +230,7 @@ static struct effort ridge_effort(const struct system *system, const struct fit 
     }
     effort.shared += flops / rate;
     if (ranks > 1) { /* a panel is factored by one grid column while the others wait */
-        const double block = (double)matrix_block(system->train->count, ranks);
+        const double block = (double)matrix_block(system->train->count, ranks, sizeof(double));
         effort.serial +=
             n * n * block / group_rows(ranks) / rate + 1e-4 * log2(ranks) * (double)count * (1 + n / block);
     }
@@ -194,7 +239,7 @@ static struct effort ridge_effort(const struct system *system, const struct fit 
 
 static struct cost dense_cost(const struct system *system, int ranks) {
     const size_t n = system->train->count, m = system->test->count, d = system->train->d,
-                 block = matrix_block(n, ranks);
+                 block = matrix_block(n, ranks, sizeof(double));
     const bool kept = keeps_gram(system, ranks);
     struct effort effort = {0};
     double ridges = 0;
@@ -214,14 +259,14 @@ static struct cost dense_cost(const struct system *system, int ranks) {
     const double share = matrix_share(n, n, block, ranks), thin = matrix_share(n, system->width + PROBES, block, ranks);
     const double panel = matrix_share(n, exact_noise_panel(ranks), block, ranks);
     const double waiting =
-        fmin(values_of_fit(system, n) * (double)system->fit_count, WAITING_VALUES + values_of_fit(system, n));
+        fmin(values_of_fit(system, n) * (double)system->fit_count, waiting_limit(system) + values_of_fit(system, n));
     const double panels = (system->exact ? 2 : 0) + (ranks > 1); /* the last is ScaLAPACK's own */
-    const double seconds = effort.shared / ranks + effort.serial;
+    const double seconds = (dense_rounds(system) ? ROUNDED_TIME : 1) * effort.shared / ranks + effort.serial;
     return (struct cost){
         .seconds = seconds,
         .until_saved = seconds / (n > PREDICT_AT_ONCE_N ? ridges : 1),
         .bytes = sizeof(double) * (share * (kept ? 2 : 1) + 2 * thin + panels * panel + waiting) +
-                 cloud_bytes(system->kernel->type, n + m, d),
+                 (dense_rounds(system) ? 2 : 1) * cloud_bytes(system->kernel->type, n + m, d),
         .addressable = fmax(share, thin) <= INT_MAX,
         .solver = SOLVER_DENSE,
     };

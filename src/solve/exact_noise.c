@@ -9,12 +9,12 @@
 size_t exact_noise_panel(int ranks) { return 256 * (size_t)(ranks / group_rows(ranks)); }
 
 static struct matrix *panel_new(const struct matrix *factor, size_t n) {
-    return matrix_new(factor->group, n, exact_noise_panel(factor->group->size), factor->block);
+    return matrix_new(factor->group, n, exact_noise_panel(factor->group->size), factor->block, sizeof(double));
 }
 
 /* This rank's part of it. Scales the column. */
 static double column_square(struct matrix *panel, size_t column, size_t n, const double *scales) {
-    double *values = panel->values + column * panel->stride;
+    double *values = (double *)panel->values + column * panel->stride;
     const size_t count = matrix_rows_before(panel, n);
     for (size_t i = 0; scales && i < count; i++)
         values[i] *= scales[matrix_row(panel, i)];
@@ -46,7 +46,7 @@ void exact_noise_gains(const struct matrix *factor, struct gram *gram, const str
 /* Columns first, first + 1, ... of the identity, times `scale`. */
 static void set_identity(struct matrix *panel, size_t first, size_t width, double scale) {
     for (size_t j = 0; j < matrix_columns_before(panel, width); j++) {
-        double *values = panel->values + j * panel->stride;
+        double *values = (double *)panel->values + j * panel->stride;
         const size_t column = first + matrix_column(panel, j), i = matrix_rows_before(panel, column);
         memset(values, 0, matrix_rows_before(panel, first + width) * sizeof *values);
         if (matrix_row(panel, i) == column)
@@ -69,7 +69,7 @@ void exact_train_gains(const struct matrix *factor, struct solution *solutions, 
         matrix_solve(factor, first + width, true, panel, width);
         matrix_solve(factor, first + width, false, panel, width);
         for (size_t j = 0; j < matrix_columns_before(panel, width); j++) {
-            const double *values = panel->values + j * panel->stride;
+            const double *values = (double *)panel->values + j * panel->stride;
             const size_t column = first + matrix_column(panel, j);
             added[column] = sum_squares(values, matrix_rows_before(panel, column)) +
                             sum_squares(values, matrix_rows_before(panel, column + 1));

@@ -10,17 +10,19 @@ struct matrix {
     size_t rows, columns, block;
     size_t local_rows, local_columns, stride;
     int descriptor[9];
-    double *values; /**< this rank's part, by columns */
+    size_t size;  /**< of a number: a float or a double */
+    void *values; /**< this rank's part, by columns */
 };
 
 /** The block size for a system of order n. Local. */
-size_t matrix_block(size_t n, int ranks);
+size_t matrix_block(size_t n, int ranks, size_t size);
 
 /** The most values that any of `ranks` holds of such a matrix. Local. */
 double matrix_share(size_t rows, size_t columns, size_t block, int ranks);
 
-/** Its values are not set. Pages that are never written, such as an upper triangle's, take no memory. */
-struct matrix *matrix_new(const struct group *group, size_t rows, size_t columns, size_t block);
+/** Its values are not set. A square one's pages that are never written, such as its upper triangle's, take no memory.
+ */
+struct matrix *matrix_new(const struct group *group, size_t rows, size_t columns, size_t block, size_t size);
 void matrix_free(struct matrix *matrix);
 
 /** The global index of a local row or column. Local. */
@@ -31,7 +33,8 @@ size_t matrix_column(const struct matrix *matrix, size_t local);
 size_t matrix_rows_before(const struct matrix *matrix, size_t count);
 size_t matrix_columns_before(const struct matrix *matrix, size_t count);
 
-/** Sets the leading block to the kernel values; with `lower`, at least its lower triangle. */
+/** Sets the leading block to the kernel values, which are in the matrix's precision; with `lower`, at least its lower
+ * triangle. */
 void matrix_fill(struct matrix *matrix, struct gram *gram, struct span rows, struct span columns, bool lower);
 void matrix_add_diagonal(struct matrix *matrix, size_t n, double value);
 

@@ -44,6 +44,7 @@ struct system {
     double tolerance;
     double dimension; /**< a guess at that of the set on which the points lie */
     double bytes;     /**< that a rank may use */
+    bool may_round;   /**< solver_dense may work in single precision */
     int bits;         /**< the precision that solver_extended works in */
 };
 
@@ -135,6 +136,9 @@ struct solver {
 };
 
 extern const struct solver solver_dense, solver_ridge_path, solver_iterative, solver_extended;
+
+/** Whether solver_dense works in single precision, so that a fit that fails is worth trying again without. */
+bool dense_rounds(const struct system *system);
 
 /** In the order of their stages. Ends with NULL. */
 extern const struct solver *const solvers[];

@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
         for (size_t k = 0; k < d; k++)
             point[k] /= length;
     }
-    struct cloud *cloud = cloud_new(&kernel, x, n, d, NULL), *single = cloud_rounded(&kernel, cloud);
+    struct cloud *cloud = cloud_new(&kernel, x, n, d, NULL), *single = cloud_rounded(&kernel, cloud, cloud);
     struct symmetric product = {cloud_span(cloud),
                                 width,
                                 n,

@@ -122,7 +122,7 @@ static void check_symmetric(const struct kernel *kernel, const struct vector_cod
            *sums = allocate(SHARES * n * width, sizeof *sums);
     struct cloud *cloud = cloud_new(kernel, x, n, d, NULL);
     struct gram *plain = gram_new(kernel, vector_code(), cloud), *gram = gram_new(kernel, code, cloud);
-    struct cloud *rounded = cloud_rounded(&gram->kernel, cloud);
+    struct cloud *rounded = cloud_rounded(&gram->kernel, cloud, cloud);
     gram_expand(plain, cloud_span(cloud), cloud_span(cloud), &(struct expansion){n, width, weights, expected}, 1, 0, 1);
     for (size_t share = 0; share < SHARES; share++) {
         const size_t room = share ? n * n / 4 / SHARES : 0;

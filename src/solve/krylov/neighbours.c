@@ -3,51 +3,26 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "base/gaps.h"
 
 enum { DIMENSION_POINTS = 64, DIMENSION_NEIGHBOURS = 20 };
 
-/* Gaps are not negative, so their bits are in the same order. */
-static int32_t bits_of(float gap) {
-    int32_t bits = 0;
-    memcpy(&bits, &gap, sizeof bits);
-    return bits;
-}
-
-static size_t count_within(const int32_t *gaps, size_t count, int32_t limit) {
-    uint32_t within = 0;
-#pragma omp simd reduction(+ : within)
-    for (size_t i = 0; i < count; i++)
-        within += gaps[i] <= limit;
-    return within;
-}
-
-/* Keeps the k nearest, and up to `spare` more. Bisection for the limit has none of a selection's wrong guesses of
- * branches, and is several times as quick. */
-static void keep_nearest(struct neighbourhood *near, size_t k, size_t spare, int32_t *gaps) {
+/* Keeps the k nearest, and up to `spare` more. */
+static void keep_nearest(struct neighbourhood *near, size_t k, size_t spare, float *gaps) {
     if (near->count <= k)
         return;
-    int32_t low = INT32_MAX, high = 0;
+    for (size_t i = 0; i < near->count; i++)
+        gaps[i] = near->points[i].gap;
+    const float limit = near->limit = gaps_limit(gaps, near->count, k, spare);
+    size_t ties = k + spare - gaps_within(gaps, near->count, nextafterf(limit, -1)), kept = 0;
     for (size_t i = 0; i < near->count; i++) {
-        gaps[i] = bits_of(near->points[i].gap);
-        low = gaps[i] < low ? gaps[i] : low;
-        high = gaps[i] > high ? gaps[i] : high;
-    }
-    for (size_t within = near->count; low < high && within > k + spare;) {
-        const int32_t middle = high - 1 - (high - 1 - low) / 3;
-        const size_t count = count_within(gaps, near->count, middle);
-        within = count < k ? within : count;
-        *(count < k ? &low : &high) = middle + (count < k);
-    }
-    size_t ties = k + spare - count_within(gaps, near->count, high - 1), kept = 0;
-    for (size_t i = 0; i < near->count; i++) {
-        const bool tie = gaps[i] == high && ties > 0;
+        const bool tie = gaps[i] == limit && ties > 0;
         ties -= tie;
         near->points[kept] = near->points[i];
-        kept += (gaps[i] < high) | tie;
+        kept += (gaps[i] < limit) | tie;
     }
     near->count = kept;
-    memcpy(&near->limit, &high, sizeof high);
 }
 
 /* Adds the rows of the measured tile that come before its column's own point. */
@@ -64,7 +39,7 @@ struct neighbourhood *neighbours_find(const struct scene *scene, size_t first, s
     const size_t room = 2 * k + gram->tile_rows;
     const struct span points = {scene->quick_train, first, count}, earlier = {scene->quick_train, 0, first + count};
     struct neighbourhood *near = allocate_aligned(count, sizeof *near + room * sizeof(struct candidate), "neighbours");
-    int32_t *gaps = allocate(room, sizeof *gaps);
+    float *gaps = allocate(room, sizeof *gaps);
     for (size_t j = 0; j < count; j++)
         near[j] = (struct neighbourhood){0, INFINITY, (struct candidate *)(near + count) + j * room};
     for (size_t i = 0; k > 0 && i < earlier.count; i += gram->tile_rows)

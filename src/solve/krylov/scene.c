@@ -16,7 +16,7 @@ struct scene *scene_new(const struct system *system, const struct group *group) 
     scene->lengths = rounding_lengths(scene->gram, scene->train);
     const bool single = scene_has_single(kernel);
     scene->quick_gram = single ? gram_new(kernel, vector_code()->single, scene->train) : scene->gram;
-    scene->quick_train = single ? cloud_rounded(&scene->quick_gram->kernel, scene->train) : scene->train;
+    scene->quick_train = single ? cloud_rounded(&scene->quick_gram->kernel, scene->train, scene->train) : scene->train;
     return scene;
 }
 

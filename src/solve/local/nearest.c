@@ -2,14 +2,14 @@
  * in doubt which are the first k, are the points drawn again and measured exactly. */
 #include "solve/local/nearest.h"
 
-#include <gsl/gsl_statistics_float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/gaps.h"
 #include "solve/local/sieve.h"
 
-enum { TIE_BITS = 12, FIRST_BATCH = 128, FEW = 64 };
+enum { TIE_BITS = 12, FIRST_BATCH = 128 };
 
 #define ABSENT SIZE_MAX
 
@@ -45,7 +45,7 @@ struct nearest {
     double *point;
 };
 
-static size_t room_for(size_t k) { return k + larger(k / 2, 7); }
+static size_t room_for(size_t k) { return k + larger(3 * k / 4, smaller(4 * k + 4, 20)); }
 
 struct nearest *nearest_new(const struct supply *supply, const struct sample *queries, size_t k,
                             const struct group *group) {
@@ -60,14 +60,13 @@ struct nearest *nearest_new(const struct supply *supply, const struct sample *qu
         k,
         room,
         .lists = allocate(queries->count, sizeof(struct list)),
-        .entries = allocate_aligned(queries->count * room, sizeof(struct entry), "neighbours"),
+        .entries = allocate_whole(queries->count * room, sizeof(struct entry), "neighbours"),
         .gathered = ranks > 1 ? allocate_aligned(own * ranks * k, sizeof(struct entry), "neighbours") : NULL,
         .joined = allocate(most, sizeof(struct entry)),
         .doubtful = allocate(most, sizeof(struct doubtful)),
         .gaps = allocate(most, sizeof(float)),
         .point = allocate(queries->d, sizeof(double)),
     };
-    prefer_huge_pages(nearest->entries, queries->count * room * sizeof(struct entry));
     for (size_t query = 0; query < queries->count; query++)
         nearest->lists[query].limit = INFINITY;
     return nearest;
@@ -85,22 +84,6 @@ void nearest_free(struct nearest *nearest) {
     free(nearest);
 }
 
-/* The k-th least. For a few, counting is quicker than a selection's wrong guesses of branches. */
-static float kth_gap(float *gaps, size_t count, size_t k) {
-    if (count > FEW)
-        return gsl_stats_float_select(gaps, 1, count, k - 1);
-    float best = 0;
-    for (size_t i = 0; i < count; i++) {
-        int below = 0;
-#pragma omp simd reduction(+ : below)
-        for (size_t j = 0; j < count; j++)
-            below += gaps[j] < gaps[i];
-        const float offer = gaps[i] * (float)((size_t)below < k);
-        best = offer > best ? offer : best;
-    }
-    return best;
-}
-
 /* Gaps are not negative, so their bits are in the same order. */
 static uint64_t exact_key(const struct nearest *nearest, size_t query, size_t index) {
     supply_point(nearest->supply, index, nearest->point);
@@ -116,14 +99,17 @@ static int compare_doubtful(const void *a, const void *b) {
                                      : COMPARE(first->entry.index, second->entry.index);
 }
 
-/* Keeps the k nearest of a list, and up to `spare` more that are in doubt. */
-static void choose(const struct nearest *nearest, size_t query, struct entry *entries, struct list *list, size_t k,
-                   size_t spare) {
+static void copy_gaps(const struct nearest *nearest, const struct entry *entries, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        nearest->gaps[i] = entries[i].gap;
+}
+
+/* Keeps exactly the k nearest of a list. */
+static void choose(const struct nearest *nearest, size_t query, struct entry *entries, struct list *list, size_t k) {
     if (list->count <= k)
         return;
-    for (size_t i = 0; i < list->count; i++)
-        nearest->gaps[i] = entries[i].gap;
-    const float gap = kth_gap(nearest->gaps, list->count, k), doubt = sieve_doubt(nearest->sieve, query, gap);
+    copy_gaps(nearest, entries, list->count);
+    const float gap = gaps_limit(nearest->gaps, list->count, k, 0), doubt = sieve_doubt(nearest->sieve, query, gap);
     struct doubtful *doubtful = nearest->doubtful;
     size_t sure = 0, open = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -132,7 +118,7 @@ static void choose(const struct nearest *nearest, size_t query, struct entry *en
         sure += entry.gap < gap - doubt;
         open += (size_t)((entry.gap >= gap - doubt) & (entry.gap <= gap + doubt));
     }
-    if (sure + open > k + spare) {
+    if (sure + open > k) {
         for (size_t i = 0; i < open; i++)
             doubtful[i].key = exact_key(nearest, query, doubtful[i].entry.index);
         qsort(doubtful, open, sizeof *doubtful, compare_doubtful);
@@ -143,6 +129,22 @@ static void choose(const struct nearest *nearest, size_t query, struct entry *en
     *list = (struct list){sure + open, fminf(list->limit, gap + doubt)};
 }
 
+/* Drops what is surely farther than k others, and if that leaves little room, all but the k nearest. */
+static void thin(const struct nearest *nearest, size_t query, struct entry *entries, struct list *list) {
+    const size_t k = nearest->k, spare = nearest->room - k;
+    copy_gaps(nearest, entries, list->count);
+    const float gap = gaps_limit(nearest->gaps, list->count, k, spare / 5),
+                limit = fminf(list->limit, gap + sieve_doubt(nearest->sieve, query, gap));
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        entries[kept] = entries[i];
+        kept += nearest->gaps[i] <= limit;
+    }
+    *list = (struct list){kept, limit};
+    if (kept > k + 2 * spare / 3)
+        choose(nearest, query, entries, list, k);
+}
+
 static float take(void *context, size_t query, const struct candidate *found, size_t count) {
     const struct nearest *nearest = context;
     struct entry *entries = nearest->entries + query * nearest->room;
@@ -151,7 +153,7 @@ static float take(void *context, size_t query, const struct candidate *found, si
         entries[list.count] = (struct entry){nearest->batch_first + found[i].index, found[i].gap};
         list.count += found[i].gap <= list.limit;
         if (list.count == nearest->room)
-            choose(nearest, query, entries, &list, nearest->k, (nearest->room - nearest->k) / 2);
+            thin(nearest, query, entries, &list);
     }
     nearest->lists[query] = list;
     return list.limit;
@@ -163,7 +165,7 @@ static void exchange(struct nearest *nearest) {
     const size_t ranks = (size_t)group->size, k = nearest->k;
     for (size_t query = 0; query < nearest->queries; query++) {
         struct entry *entries = nearest->entries + query * nearest->room;
-        choose(nearest, query, entries, &nearest->lists[query], k, 0);
+        choose(nearest, query, entries, &nearest->lists[query], k);
         for (size_t i = nearest->lists[query].count; i < k; i++)
             entries[i] = (struct entry){ABSENT, 0};
     }
@@ -216,7 +218,7 @@ void nearest_list(struct nearest *nearest, size_t query, size_t k, size_t *indic
         for (size_t i = 0; i < count && entries[i].index != ABSENT; i++)
             nearest->joined[list.count++] = entries[i];
     }
-    choose(nearest, query, nearest->joined, &list, k, 0);
+    choose(nearest, query, nearest->joined, &list, k);
     for (size_t i = 0; i < k; i++)
         indices[i] = nearest->joined[i].index;
 }

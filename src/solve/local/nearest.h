@@ -1,7 +1,8 @@
 /* The exact nearest neighbours of some queries, among more and more of a trial's training points.
  *
  * Distances that agree to 12 digits tie, and the earlier training point wins. The points are in random order, so that
- * favours no label. Each rank searches its own part of the points, and answers for its own part of the queries. */
+ * favours no label. Each rank of the group searches its own part of the points, and answers for its own part of the
+ * queries. */
 #ifndef TEMPERED_SOLVE_LOCAL_NEAREST_H
 #define TEMPERED_SOLVE_LOCAL_NEAREST_H
 

@@ -83,8 +83,7 @@ static inline float round_point(const struct sieve *sieve, const double *x, floa
 }
 
 static struct cloud cloud_of_floats(size_t count, size_t d) {
-    float *points = allocate_aligned(count * d, sizeof *points, "points");
-    prefer_huge_pages(points, count * d * sizeof *points);
+    float *points = allocate_whole(count * d, sizeof *points, "points");
     return (struct cloud){
         count, d, points, points, .centred = points, .squares = allocate(count + LANES_MAX, sizeof(float))};
 }
