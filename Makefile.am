@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -DSLURM_FOLDER='"$(slurmdir)"' -I$(srcdir)/src \
     $(MPI_CFLAGS:-I%=-isystem%) $(HDF5_CFLAGS:-I%=-isystem%) $(SUPPORT_CFLAGS)
-AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno \
+AM_CFLAGS = -std=c23 -fopenmp-simd -fno-math-errno \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
 # The vector libraries and the main one point to each other.
 LDADD = libtempered.a $(vector_libraries) libtempered.a $(vector_libraries) libtempered.a \
@@ -157,7 +157,9 @@ print-flags:
 jobsdir = $(pkgdatadir)/jobs
 dist_jobs_DATA = jobs/demo.yaml jobs/trichotomy.yaml jobs/scaling.yaml jobs/power-law.yaml \
     jobs/conjecture.yaml jobs/tangent.yaml jobs/million.yaml jobs/double-descent.yaml jobs/peak.yaml \
-    jobs/interpolation.yaml jobs/four-million.yaml jobs/four-million.sbatch
+    jobs/interpolation.yaml jobs/four-million.yaml jobs/four-million.sbatch jobs/mnist.yaml \
+    jobs/mnist-theory.yaml jobs/manifold.yaml
+dist_jobs_SCRIPTS = jobs/fetch
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_DATA = slurm/site.sh slurm/common.sh slurm/node.sbatch slurm/sweep.sbatch slurm/array.sbatch
 dist_slurm_SCRIPTS = slurm/submit

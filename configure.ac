@@ -1,4 +1,4 @@
-AC_PREREQ([2.69])
+AC_PREREQ([2.71])
 AC_INIT([tempered], [0.3.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
@@ -8,6 +8,9 @@ AM_SILENT_RULES([yes])
 
 AC_CANONICAL_HOST
 AC_PROG_CC
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if __GNUC__ < 16
+#error
+#endif]])], [], [AC_MSG_ERROR([GCC 16 or later is needed: load it, set CC, or build with environment.yml, which has it])])
 AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 AC_PROG_RANLIB

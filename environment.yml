@@ -2,7 +2,8 @@
 name: tempered
 channels: [conda-forge, nodefaults]
 dependencies:
-  - c-compiler
+  - gcc>=16
+  - gcc_linux-64>=16
   - make
   - autoconf
   - automake

@@ -21,7 +21,7 @@ static struct cell cell_of(const struct study *study, const struct model *model,
                         .best_ridge = NAN,
                         .overfitting_cost = NAN};
     cell.bayes_risk = noise_variance(study->data.summary.classes, model_value(model, AXIS_NOISE, &cell.position));
-    uint8_t precision = PRECISION_NONE;
+    enum precision precision = PRECISION_NONE;
     for (const struct record *record = records; record < records + study->trials; record++) {
         cell.trials += record->status != RECORD_MISSING;
         cell.min_norm = cell.min_norm || record->status == RECORD_MIN_NORM;

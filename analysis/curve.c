@@ -14,8 +14,8 @@ static double *emptied(double *values, size_t first, size_t count) {
 void curve_allocate(struct curve *curve, bool clean, bool train_mse) {
     const size_t count = curve->points * curve->trials;
     curve->noisy = emptied(allocate_doubles(count, "a curve"), 0, count);
-    curve->clean = emptied(clean ? allocate_doubles(count, "a curve") : NULL, 0, count);
-    curve->train_mse = emptied(train_mse ? allocate_doubles(count, "a curve") : NULL, 0, count);
+    curve->clean = emptied(clean ? allocate_doubles(count, "a curve") : nullptr, 0, count);
+    curve->train_mse = emptied(train_mse ? allocate_doubles(count, "a curve") : nullptr, 0, count);
     curve->failed = allocate(curve->points, sizeof *curve->failed);
 }
 

@@ -2,11 +2,10 @@
 #ifndef TEMPERED_ANALYSIS_CURVE_H
 #define TEMPERED_ANALYSIS_CURVE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /** A mean over trials is unstable if its logarithm is this far above the median's. */
-#define SKEWED 0.25
+constexpr double SKEWED = 0.25;
 
 /** Arrays of values have a row of trials for each n, and NaN for what is absent. */
 struct curve {
@@ -14,8 +13,8 @@ struct curve {
     double *n;                /**< ascending */
     double noise;             /**< NaN if it is not known */
     double *noisy;            /**< the excess that the noise adds; where the excess is not split, all of it */
-    double *clean;            /**< the rest of the excess, or NULL */
-    double *train_mse;        /**< or NULL */
+    double *clean;            /**< the rest of the excess, or nullptr */
+    double *train_mse;        /**< or nullptr */
     bool *failed;             /**< for each n */
     size_t test_points;       /**< 0 for another program's curve, whose training error may be mere rounding */
     bool unfinished;          /**< more trials are to come */

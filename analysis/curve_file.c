@@ -33,7 +33,7 @@ static const char *const usual_keys[FURTHER] = {"model", "d", "noise", "ridge"};
 
 struct file {
     struct sheet sheet;
-    const char *names[COLUMNS]; /* NULL for a key that is not in use */
+    const char *names[COLUMNS]; /* nullptr for a key that is not in use */
     size_t columns[COLUMNS];
     size_t *order; /* of the rows: by curve, trial and n */
 };
@@ -49,7 +49,7 @@ static double number_at(const struct file *file, size_t row, size_t column) {
 }
 
 static const char *text_at(const struct file *file, size_t row, size_t column) {
-    char *const *texts = file->columns[column] == ABSENT ? NULL : file->sheet.columns[file->columns[column]].texts;
+    char *const *texts = file->columns[column] == ABSENT ? nullptr : file->sheet.columns[file->columns[column]].texts;
     return texts ? texts[row] : "";
 }
 
@@ -121,7 +121,7 @@ static void add_method_keys(struct file *file, const struct method *method) {
 
 static bool choose_keys(struct file *file, char *by, struct error *error) {
     for (size_t column = 0; column < FURTHER; column++)
-        file->names[column] = by ? NULL : usual_keys[column];
+        file->names[column] = by ? nullptr : usual_keys[column];
     if (!by) {
         add_key(file, "method");
         for (const struct method *const *method = methods; *method; method++)
@@ -132,7 +132,7 @@ static bool choose_keys(struct file *file, char *by, struct error *error) {
         for (size_t column = 0; column < FURTHER; column++)
             file->names[column] = strcasecmp(name, usual_keys[column]) == 0 ? usual_keys[column] : file->names[column];
         if (!add_key(file, name))
-            return fail(error, in_file(NULL), "--by takes at most %d further columns", KEYS - FURTHER);
+            return fail(error, in_file(nullptr), "--by takes at most %d further columns", KEYS - FURTHER);
     }
     return true;
 }
@@ -210,7 +210,7 @@ static const char *likely_setting(const struct file *file, const struct group_of
     const struct sheet *sheet = &file->sheet;
     const size_t count = rows->end - rows->first;
     double *values = allocate(count, sizeof *values);
-    const char *found = NULL;
+    const char *found = nullptr;
     for (size_t j = 0; !found && j < sheet->width; j++) {
         bool used = false, text = false;
         for (size_t column = 0; column < COLUMNS; column++)
@@ -235,7 +235,7 @@ static bool number_trials(const struct file *file, struct group_of_rows *rows, s
     for (size_t i = 1; i < rows->end - rows->first; i++) {
         const size_t before = file->order[rows->first + i - 1], row = file->order[rows->first + i];
         const bool repeated = compare_up_to(file, before, row, EXCESS) == 0;
-        const char *setting = repeated && !checked ? likely_setting(file, rows) : NULL;
+        const char *setting = repeated && !checked ? likely_setting(file, rows) : nullptr;
         checked = checked || repeated;
         if (repeated && (named || setting)) {
             error_set(error, sheet_place(&file->sheet, row), "has the same n%s as line %zu; ",
@@ -317,7 +317,7 @@ bool each_curve_in_file(const char *path, char *by,
                         struct error *error) {
     struct file file = {.names = {[TRIAL] = "trial", "n", "excess", "variance_noise", "train_mse"}};
     bool ok = read_file(path, by, &file, error);
-    struct group_of_rows *groups = NULL;
+    struct group_of_rows *groups = nullptr;
     size_t count = 0, capacity = 0;
     for (size_t first = 0, end = 0; ok && first < file.sheet.rows; first = end) {
         while (end < file.sheet.rows && compare_up_to(&file, file.order[first], file.order[end], KEYS) == 0)

@@ -15,9 +15,9 @@ struct curve_name {
     const char *columns[CURVE_KEYS_MAX], *texts[CURVE_KEYS_MAX];
 };
 
-/** `by` lists the columns that tell curves apart, with commas. NULL stands for model, d, noise, ridge, method, kernel
- * and the kernels' parameters. Visits the curves in the order of their first rows, but only if all of the file is
- * sound. The names of the columns point into `by`, which is changed. */
+/** `by` lists the columns that tell curves apart, with commas. nullptr stands for model, d, noise, ridge, method,
+ * kernel and the kernels' parameters. Visits the curves in the order of their first rows, but only if all of the file
+ * is sound. The names of the columns point into `by`, which is changed. */
 bool each_curve_in_file(const char *path, char *by,
                         void (*visit)(void *, const struct curve_name *, const struct curve *), void *context,
                         struct error *error);

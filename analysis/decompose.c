@@ -19,7 +19,7 @@
 enum { BLOCK = 1 << 18 };
 
 /* They are in single precision. If they miss the records' mean by more than this, they were out of its range. */
-#define POINTS_AGREE 1e-5
+constexpr double POINTS_AGREE = 1e-5;
 
 /* Fits whose moments are kept for the next noise level. */
 enum { KEPT_MAX = 1 << 17 };
@@ -143,7 +143,7 @@ static void compare_points(const struct decomposer *decomposer, struct moments *
     }
 }
 
-/* NULL if the file cannot be read. */
+/* nullptr if the file cannot be read. */
 static const struct moments *moments_of(struct decomposer *decomposer, const struct cell *cell, struct error *error) {
     const size_t trials = decomposer->store->job->study.trials;
     const size_t fit = model_fit_of(cell->model, model_cell(cell->model, &cell->position));
@@ -159,7 +159,7 @@ static const struct moments *moments_of(struct decomposer *decomposer, const str
     for (size_t t = 0; t < trials; t++)
         if (record_has_figures(&cell->records[t])) {
             if (!fetch(decomposer, (fit * trials + t) * sheets + level, error))
-                return NULL;
+                return nullptr;
             add_trial(decomposer, (fit * trials + t) * sheets + level, moments);
         }
     compare_points(decomposer, moments);
@@ -260,5 +260,5 @@ bool decompose_cell(struct decomposer *decomposer, struct cell *cell, struct err
     const struct moments *moments = moments_of(decomposer, cell, error);
     if (moments)
         set_figures(cell, moments, decomposer->store->job->study.trials);
-    return moments != NULL;
+    return moments != nullptr;
 }

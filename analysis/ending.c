@@ -14,7 +14,7 @@
 enum { REPLICATES = 200, SCATTER_POINTS = 6 };
 
 /* The least width of a stretch, in log n. */
-#define NARROWEST 0.5
+constexpr double NARROWEST = 0.5;
 
 /* Points first to last, both included. */
 struct stretch {

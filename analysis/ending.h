@@ -35,7 +35,7 @@ struct ending {
 };
 
 enum { ENDING_POINTS = 4 };
-#define ENDING_DECADES 1.25
+constexpr double ENDING_DECADES = 1.25;
 
 static inline double ending_decades(const struct ending *ending) { return log10(ending->last_n / ending->first_n); }
 

@@ -10,21 +10,21 @@
 #include "base/error.h"
 
 /* A part of the excess below this share of the other is rounding. */
-#define NEGLIGIBLE 1e-9
+constexpr double NEGLIGIBLE = 1e-9;
 
 /* Another program's training error below the first share is rounding or jitter. From the second, a ridge is at work. */
-#define TRAINING_ROUNDING 1e-6
-#define TRAINING_TELLS 1e-2
+constexpr double TRAINING_ROUNDING = 1e-6;
+constexpr double TRAINING_TELLS = 1e-2;
 
 /* A mean squared error over m test points is in doubt by about this over sqrt(m). Other programs are taken to have
  * USUAL_TEST_POINTS. */
-#define TEST_DOUBT 4.0
-#define USUAL_TEST_POINTS 2000.0
+constexpr double TEST_DOUBT = 4.0;
+constexpr double USUAL_TEST_POINTS = 2000.0;
 
 /* A classifier is at chance with less headroom than this. Flips no longer harm it once the error that they add is below
  * the second share of their rate. */
-#define AT_CHANCE 0.1
-#define HARMLESS 0.02
+constexpr double AT_CHANCE = 0.1;
+constexpr double HARMLESS = 0.02;
 
 PRINTF_LIKE(2) static void say(struct verdict *verdict, const char *format, ...) {
     const size_t used = strlen(verdict->reason);
@@ -189,13 +189,13 @@ static struct verdict judge_excess(const struct curve *curve, const struct evide
     return verdict;
 }
 
-/* NULL if the curve can be judged. */
+/* nullptr if the curve can be judged. */
 static const char *objection_to(const struct curve *curve) {
     if (curve_is_of_errors(curve) && curve->flip_rate >= curve->chance - 1e-12)
         return "at this flip rate the labels no longer point to their classes";
     if (curve->noise == 0)
         return "the taxonomy needs noise; add a noise level above 0";
-    return curve_is_of_errors(curve) && curve->exact ? "the error needs a number of noise_draws, not exact" : NULL;
+    return curve_is_of_errors(curve) && curve->exact ? "the error needs a number of noise_draws, not exact" : nullptr;
 }
 
 struct verdict verdict_of(const struct curve *curve) {

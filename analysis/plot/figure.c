@@ -11,7 +11,7 @@ static struct panel *panel_of(struct figure *figure, const struct key *key) {
         if (key_compare(&figure->panels[i].key, &own) == 0)
             return &figure->panels[i];
     if (figure->count == PANELS_MAX)
-        return NULL;
+        return nullptr;
     figure->panels = reserve(figure->panels, &figure->capacity, figure->count + 1, sizeof *figure->panels);
     figure->panels[figure->count] = (struct panel){own, .shared = *key};
     return &figure->panels[figure->count++];
@@ -29,7 +29,7 @@ struct series *figure_series(struct figure *figure, const struct key *key, size_
             return &panel->series[i];
     if (!panel || panel->count == SERIES_MAX) {
         figure->crowded = true;
-        return NULL;
+        return nullptr;
     }
     panel->series = reserve(panel->series, &panel->capacity, panel->count + 1, sizeof *panel->series);
     panel->series[panel->count] = (struct series){.key = own};

@@ -41,7 +41,7 @@ struct figure {
     bool crowded; /**< it would have too many panels or series */
 };
 
-/** The series that a cell belongs in, made if need be; `part` tells apart several for one cell. NULL if that would
+/** The series that a cell belongs in, made if need be; `part` tells apart several for one cell. nullptr if that would
  *  make the figure crowded. */
 struct series *figure_series(struct figure *figure, const struct key *key, size_t part);
 void series_add(struct series *series, struct point point);

@@ -63,7 +63,7 @@ const struct format *gnuplot_format(const char *path) {
     for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
         if (strcasecmp(dot, formats[i].extension) == 0)
             return &formats[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Returns an errno. */
@@ -74,8 +74,8 @@ static int spawn(FILE *input, const char *path, FILE *messages, int *status) {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     posix_spawn_file_actions_adddup2(&actions, fileno(messages), STDERR_FILENO);
     pid_t child = 0;
-    char *const arguments[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
-    const int failure = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    char *const arguments[] = {"gnuplot", "--default-settings", "/dev/stdin", nullptr};
+    const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure || waitpid(child, status, 0) == child ? failure : errno;
 }
@@ -94,7 +94,7 @@ bool gnuplot_run(const char *script, const char *path, struct error *error) {
     fclose(input);
     fclose(messages);
     if (failure)
-        return fail(error, in_file(NULL), "cannot run gnuplot: %s; install it, or write a --script to run elsewhere",
+        return fail(error, in_file(nullptr), "cannot run gnuplot: %s; install it, or write a --script to run elsewhere",
                     strerror(failure));
-    return status == 0 || fail(error, in_file(NULL), "gnuplot failed: %s", said);
+    return status == 0 || fail(error, in_file(nullptr), "gnuplot failed: %s", said);
 }

@@ -9,7 +9,7 @@
 /** Writes a string that stays text whatever it holds. Control characters become spaces. */
 void gnuplot_text(FILE *out, const char *text);
 
-/** The same, broken into lines of about `width` characters. With `out` NULL it only counts. Returns how many. */
+/** The same, broken into lines of about `width` characters. With `out` nullptr it only counts. Returns how many. */
 size_t gnuplot_lines(FILE *out, const char *text, size_t width);
 
 struct format {
@@ -18,7 +18,7 @@ struct format {
     double font, line, point; /**< scales that make all formats look alike */
 };
 
-/** By the name's extension; NULL if it has none of ours. */
+/** By the name's extension; nullptr if it has none of ours. */
 const struct format *gnuplot_format(const char *path);
 
 /** Runs the script, which must set no output, and writes the figure to `path`. */

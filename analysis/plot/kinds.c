@@ -9,8 +9,8 @@
 #include "base/sums.h"
 
 /* A spectrum is drawn up to this multiple of the largest n, and over at most so many decades. */
-#define SPECTRUM_REACH 100.0
-#define SPECTRUM_DECADES 40.0
+constexpr double SPECTRUM_REACH = 100.0;
+constexpr double SPECTRUM_DECADES = 40.0;
 
 static bool key_of(const struct filler *filler, const struct position *position, size_t except, struct key *key) {
     return !filler->figure->crowded && facets_key(&filler->figure->facets, filler->model, position, except, key);
@@ -75,7 +75,7 @@ static void take_verdict(void *context, const struct position *position, const s
     while (shown.at[AXIS_N] < sizes && !key_of(filler, &shown, NO_FACET, &key))
         shown.at[AXIS_N]++;
     struct series *series =
-        shown.at[AXIS_N] < sizes ? figure_series(filler->figure, &key, filler->figure->kind->decomposed) : NULL;
+        shown.at[AXIS_N] < sizes ? figure_series(filler->figure, &key, filler->figure->kind->decomposed) : nullptr;
     if (series && !(curve_is_of_errors(curve) && curve->exact)) {
         series->judged = true;
         series->regime = verdict_of(curve).regime;

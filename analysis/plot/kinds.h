@@ -28,7 +28,7 @@ struct kind {
     curve_visitor *take_curve;
 };
 
-/** The first is the default. Ends with a NULL name. */
+/** The first is the default. Ends with a nullptr name. */
 extern const struct kind kinds[];
 
 /** Whether the figure has a classifier's error where it would have the excess risk. */

@@ -17,7 +17,7 @@ static const unsigned colours[REGIMES] = {[REGIME_INCONCLUSIVE] = 0xDDDDDD,
 /* Up to so many boxes along a side have labels of their own. */
 enum { LABELLED_COLUMNS = 8, LABELLED_ROWS = 14, LABEL_LENGTH = 24 };
 
-#define INCHES_PER_LETTER 0.072
+constexpr double INCHES_PER_LETTER = 0.072;
 
 /* The places on a facet that a panel has, which are drawn side by side from 1. */
 struct side {

@@ -10,11 +10,11 @@
 #include "base/text.h"
 
 /* In inches, for letters of 9 points. */
-#define PLOT_WIDTH 2.5
-#define PLOT_HEIGHT 1.9
-#define LINE 0.17
-#define LETTER 0.075
-#define KEY_SAMPLE 0.55
+constexpr double PLOT_WIDTH = 2.5;
+constexpr double PLOT_HEIGHT = 1.9;
+constexpr double LINE = 0.17;
+constexpr double LETTER = 0.075;
+constexpr double KEY_SAMPLE = 0.55;
 
 enum { TITLE_LETTERS = 40, LABEL_LETTERS = 60, VERDICTS_NAMED = 8 };
 
@@ -59,7 +59,8 @@ static void say_verdicts(const struct figure *figure, const struct panel *panel,
     }
 }
 
-/* The model and the verdict, and below them what else the panel's cells share. With `out` NULL it only counts lines. */
+/* The model and the verdict, and below them what else the panel's cells share. With `out` nullptr it only counts lines.
+ */
 static size_t write_title(FILE *out, const struct figure *figure, const struct panel *panel) {
     struct key settings = panel->shared;
     settings.at[FACET_MODEL] = 0;
@@ -73,8 +74,8 @@ static size_t write_title(FILE *out, const struct figure *figure, const struct p
     if (panel->series->judged && (data->classify || data->source->support == SUPPORT_FILES))
         error_append(&heading, ", in what the noise adds");
     char *label = facets_label(&figure->facets, &settings);
-    const size_t below = label[0] ? gnuplot_lines(NULL, label, TITLE_LETTERS + 4) : 0,
-                 above = gnuplot_lines(NULL, heading.message, TITLE_LETTERS - 4);
+    const size_t below = label[0] ? gnuplot_lines(nullptr, label, TITLE_LETTERS + 4) : 0,
+                 above = gnuplot_lines(nullptr, heading.message, TITLE_LETTERS - 4);
     if (out) {
         fputs("set label ", out);
         gnuplot_lines(out, heading.message, TITLE_LETTERS - 4);
@@ -112,7 +113,7 @@ static struct page lay_out(const struct figure *figure, const struct legend *leg
     const struct room room = figure->kind->map ? map_room(figure) : (struct room){0};
     size_t lines = 0, letters = 0;
     for (size_t i = 0; i < figure->count; i++)
-        lines = larger(lines, write_title(NULL, figure, &figure->panels[i]));
+        lines = larger(lines, write_title(nullptr, figure, &figure->panels[i]));
     for (size_t i = 0; i < legend->count; i++)
         letters = larger(letters, strnlen(legend->entries[i].label, LABEL_LETTERS));
     struct page page = {.left = 0.75 + room.left,
@@ -125,7 +126,7 @@ static struct page lay_out(const struct figure *figure, const struct legend *leg
     const double key_rows = ceil((double)legend->count / floor((page.width - 0.1) / page.key_width));
     page.key_columns = (size_t)ceil((double)legend->count / fmax(key_rows, 1));
     page.heading =
-        title ? 0.1 + 1.3 * LINE * (double)gnuplot_lines(NULL, title, (size_t)(page.width / LETTER / 1.4)) : 0;
+        title ? 0.1 + 1.3 * LINE * (double)gnuplot_lines(nullptr, title, (size_t)(page.width / LETTER / 1.4)) : 0;
     page.height =
         page.heading + page.cell_height * ceil((double)figure->count / (double)page.columns) + LINE * key_rows + 0.12;
     return page;
@@ -171,7 +172,7 @@ static void write_preamble(FILE *out, const struct page *page, const struct form
 }
 
 char *page_script(const struct figure *figure, const struct format *format, const char *title, const char *output) {
-    char *script = NULL;
+    char *script = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&script, &size);
     if (!out)

@@ -19,7 +19,7 @@ static struct facet *spare_facet(struct facets *facets, size_t first, bool must_
             if (facet->role == ROLE_PANEL && facet->count > 0 && (facet->free || pass > 0))
                 return facet;
         }
-    return NULL;
+    return nullptr;
 }
 
 static bool assign(struct facets *facets, const char *name, enum role from, enum role to, struct error *error) {
@@ -27,7 +27,7 @@ static bool assign(struct facets *facets, const char *name, enum role from, enum
     if (!facets_find(facets, name, &index, error))
         return false;
     if (facets->items[index].role != from)
-        return fail(error, in_file(NULL), "%s already has another use in this figure", name);
+        return fail(error, in_file(nullptr), "%s already has another use in this figure", name);
     facets->items[index].role = to;
     return true;
 }
@@ -39,7 +39,7 @@ static bool arrange_map(struct facets *facets, const struct request *request, st
         return false;
     for (enum role role = ROLE_Y; role >= ROLE_X; role--) {
         struct facet *facet =
-            (role == ROLE_X ? request->x : request->y) ? NULL : spare_facet(facets, FACET_RIDGE, false);
+            (role == ROLE_X ? request->x : request->y) ? nullptr : spare_facet(facets, FACET_RIDGE, false);
         if (facet)
             facet->role = role;
     }
@@ -54,7 +54,8 @@ static bool arrange_lines(struct facets *facets, const struct request *request, 
         facets->items[FACET_NOISE].role = facets->items[FACET_RIDGE].role = ROLE_IGNORED;
         facets->items[FACET_N].role = ROLE_SERIES;
     }
-    struct facet *series = kind->series == NO_FACET || request->panels ? NULL : spare_facet(facets, kind->series, true);
+    struct facet *series =
+        kind->series == NO_FACET || request->panels ? nullptr : spare_facet(facets, kind->series, true);
     if (series)
         series->role = ROLE_SERIES;
     if (!request->panels)
@@ -62,7 +63,7 @@ static bool arrange_lines(struct facets *facets, const struct request *request, 
     for (size_t i = 0; i < facets->count; i++)
         if (facets->items[i].role == ROLE_PANEL)
             facets->items[i].role = ROLE_SERIES;
-    char *copy = text_copy(request->panels), *list = strcmp(copy, "none") == 0 ? NULL : copy;
+    char *copy = text_copy(request->panels), *list = strcmp(copy, "none") == 0 ? nullptr : copy;
     bool ok = true;
     for (char *name = strsep(&list, ","); ok && name; name = strsep(&list, ","))
         ok = assign(facets, name + strspn(name, " "), ROLE_SERIES, ROLE_PANEL, error);

@@ -4,7 +4,7 @@
 
 #include "analysis/plot/kinds.h"
 
-/** Lists of facets are separated by commas, and NULL leaves the choice open. */
+/** Lists of facets are separated by commas, and nullptr leaves the choice open. */
 struct request {
     const struct kind *kind;
     char **choices;

@@ -3,7 +3,6 @@
 #ifndef TEMPERED_BASE_ALGEBRA_H
 #define TEMPERED_BASE_ALGEBRA_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct operand {

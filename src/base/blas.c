@@ -7,14 +7,14 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-/* NULL unless that library is linked. */
-__attribute__((weak)) void openblas_set_num_threads(int threads);
-__attribute__((weak)) char *openblas_get_config(void);
-__attribute__((weak)) void MKL_Set_Num_Threads(int threads);
-__attribute__((weak)) void bli_thread_set_num_threads(long threads);
+/* nullptr unless that library is linked. */
+[[gnu::weak]] void openblas_set_num_threads(int threads);
+[[gnu::weak]] char *openblas_get_config(void);
+[[gnu::weak]] void MKL_Set_Num_Threads(int threads);
+[[gnu::weak]] void bli_thread_set_num_threads(long threads);
 
 enum { TRIED_ORDER = 192, TRIES = 4 };
-#define SLOW_SHARE 0.2
+constexpr double SLOW_SHARE = 0.2;
 
 void blas_keep_to_one_thread(void) {
     if (openblas_set_num_threads)

@@ -2,8 +2,6 @@
 #ifndef TEMPERED_BASE_BLAS_H
 #define TEMPERED_BASE_BLAS_H
 
-#include <stdbool.h>
-
 void blas_keep_to_one_thread(void);
 
 const char *blas_name(void);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((format(printf, 2, 0))) static void append(struct error *error, const char *format, va_list arguments) {
+[[gnu::format(printf, 2, 0)]] static void append(struct error *error, const char *format, va_list arguments) {
     const size_t used = strlen(error->message);
     vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
 }

@@ -2,14 +2,13 @@
 #ifndef TEMPERED_BASE_ERROR_H
 #define TEMPERED_BASE_ERROR_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
-#define PRINTF_LIKE(at) __attribute__((format(printf, (at), (at) + 1)))
+#define PRINTF_LIKE(at) [[gnu::format(printf, (at), (at) + 1)]]
 
 enum exit_status { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2, STATUS_STOPPED = 75 };
 
-/** Where the user wrote something. `file` is borrowed and may be NULL; line 0 means the whole file. */
+/** Where the user wrote something. `file` is borrowed and may be nullptr; line 0 means the whole file. */
 struct place {
     const char *file;
     size_t line;
@@ -31,6 +30,6 @@ PRINTF_LIKE(2) void error_append(struct error *error, const char *format, ...);
 static inline struct place in_file(const char *file) { return (struct place){file, 0}; }
 
 /** Prints the message and ends every rank with STATUS_FAILED. */
-PRINTF_LIKE(1) _Noreturn void die(const char *format, ...);
+[[noreturn]] PRINTF_LIKE(1) void die(const char *format, ...);
 
 #endif

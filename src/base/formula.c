@@ -46,7 +46,7 @@ static bool resolve(struct variable *variable, const struct scope *scope) {
             return true;
     if (!scope->coordinates || name[0] != 'x' || name[1] < '1' || name[1] > '9')
         return false;
-    char *end = NULL;
+    char *end = nullptr;
     variable->is_coordinate = true;
     variable->index = strtoull(name + 1, &end, 10) - 1;
     return *end == '\0';
@@ -80,7 +80,7 @@ static bool bind_variables(struct formula *formula, const struct scope *scope, s
     formula->variables = allocate((size_t)count, sizeof *formula->variables);
     for (int i = 0; i < count; i++) {
         const char *name = "";
-        double *unused = NULL;
+        double *unused = nullptr;
         mupGetExprVar(formula->parser, (unsigned)i, &name, &unused);
         struct variable *variable = &formula->variables[formula->count++];
         variable->name = text_copy(name);
@@ -122,7 +122,7 @@ struct formula *formula_new(const char *text, const struct scope *scope, const c
     else if (bind_variables(formula, scope, error) && is_one_expression(formula, text, error))
         return formula;
     formula_free(formula);
-    return NULL;
+    return nullptr;
 }
 
 void formula_free(struct formula *formula) {
@@ -145,7 +145,7 @@ double formula_evaluate(const struct formula *formula, const double *named, cons
 
 double formula_constant(const char *text) {
     struct error ignored;
-    struct formula *formula = formula_new(text, &(struct scope){.names = {NULL}}, "", in_file(NULL), &ignored);
+    struct formula *formula = formula_new(text, &(struct scope){.names = {nullptr}}, "", in_file(nullptr), &ignored);
     const double value = formula ? mupEval(formula->parser) : NAN;
     formula_free(formula);
     return value;

@@ -6,13 +6,13 @@
 
 /** The variables that a formula may use. */
 struct scope {
-    const char *names[5]; /**< ends with NULL */
+    const char *names[5]; /**< ends with nullptr */
     bool coordinates;     /**< also x1, x2, ... */
 };
 
 struct formula;
 
-/** `key` names the setting in messages. Returns NULL if the text is not one expression over `scope`. */
+/** `key` names the setting in messages. Returns nullptr if the text is not one expression over `scope`. */
 struct formula *formula_new(const char *text, const struct scope *scope, const char *key, struct place place,
                             struct error *error);
 void formula_free(struct formula *formula);

@@ -3,7 +3,6 @@
 #define TEMPERED_BASE_GROUP_H
 
 #include <mpi.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/memory.h"

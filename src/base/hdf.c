@@ -4,7 +4,7 @@
 
 void hdf_start(void) {
     H5dont_atexit(); /* its handler crashes on a file whose close failed */
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 static hid_t without_locks(void) {
@@ -41,7 +41,7 @@ hid_t hdf_text_type(void) {
 }
 
 bool hdf_put(hid_t object, const char *name, hid_t type, size_t count, const void *values) {
-    const hid_t space = count ? H5Screate_simple(1, &(hsize_t){count}, NULL) : H5Screate(H5S_SCALAR);
+    const hid_t space = count ? H5Screate_simple(1, &(hsize_t){count}, nullptr) : H5Screate(H5S_SCALAR);
     const hid_t attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     const bool ok = H5Awrite(attribute, type, values) >= 0;
     hdf_close(attribute);
@@ -66,7 +66,7 @@ bool hdf_get_scalar(hid_t object, const char *name, hid_t type, void *value) {
 
 char *hdf_get_text(hid_t object, const char *name) {
     const hid_t type = hdf_text_type();
-    char *stored = NULL, *text = NULL;
+    char *stored = nullptr, *text = nullptr;
     if (hdf_get_scalar(object, name, type, &stored) && stored) {
         text = text_copy(stored);
         H5free_memory(stored);
@@ -76,7 +76,7 @@ char *hdf_get_text(hid_t object, const char *name) {
 }
 
 bool hdf_write_array(hid_t parent, const char *name, hid_t type, int rank, const hsize_t *shape, const void *values) {
-    const hid_t space = H5Screate_simple(rank, shape, NULL);
+    const hid_t space = H5Screate_simple(rank, shape, nullptr);
     const hid_t dataset = H5Dcreate2(parent, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     const bool ok = H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
     hdf_close(dataset);

@@ -3,7 +3,6 @@
 #define TEMPERED_BASE_HDF_H
 
 #include <hdf5.h>
-#include <stdbool.h>
 
 /** Call once, before any other HDF5 call: callers report failures in their own words. */
 void hdf_start(void);
@@ -25,7 +24,7 @@ bool hdf_put(hid_t object, const char *name, hid_t type, size_t count, const voi
 bool hdf_put_text(hid_t object, const char *name, const char *text);
 bool hdf_get_scalar(hid_t object, const char *name, hid_t type, void *value);
 
-/** NULL if there is no such text attribute. The caller frees the result. */
+/** nullptr if there is no such text attribute. The caller frees the result. */
 char *hdf_get_text(hid_t object, const char *name);
 
 /** Creates and writes a whole dataset. */

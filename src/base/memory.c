@@ -20,7 +20,7 @@ void *allocate(size_t count, size_t size) {
 }
 
 void *allocate_aligned(size_t count, size_t size, const char *label) {
-    void *memory = NULL;
+    void *memory = nullptr;
     if (count < SIZE_MAX / 2 / size)
         memory = aligned_alloc(CACHE_LINE, round_up(larger(count, 1) * size, CACHE_LINE));
     return checked(memory, count, size, label);

@@ -1,4 +1,4 @@
-/* Allocation that never returns NULL: it ends the run instead. Release everything with free(). */
+/* Allocation that never returns nullptr: it ends the run instead. Release everything with free(). */
 #ifndef TEMPERED_BASE_MEMORY_H
 #define TEMPERED_BASE_MEMORY_H
 
@@ -7,10 +7,10 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /** Zeroed. */
-__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *allocate(size_t count, size_t size);
 
 /** Not zeroed, and aligned for any vector. `label` names the array if memory runs out. */
-__attribute__((returns_nonnull)) void *allocate_aligned(size_t count, size_t size, const char *label);
+[[nodiscard, gnu::returns_nonnull]] void *allocate_aligned(size_t count, size_t size, const char *label);
 
 static inline double *allocate_doubles(size_t count, const char *label) {
     return allocate_aligned(count, sizeof(double), label);
@@ -27,7 +27,7 @@ static inline void *allocate_whole(size_t count, size_t size, const char *label)
 }
 
 /** Returns `array`, moved if need be, with room for `count` items; updates `capacity`. */
-__attribute__((returns_nonnull)) void *reserve(void *array, size_t *capacity, size_t count, size_t size);
+[[nodiscard, gnu::returns_nonnull]] void *reserve(void *array, size_t *capacity, size_t count, size_t size);
 
 static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }

@@ -20,7 +20,7 @@ MPI_Comm node_of(MPI_Comm comm) {
 }
 
 static char *attach(int segment, int flags, size_t bytes) {
-    char *view = segment < 0 ? NULL : shmat(segment, NULL, flags);
+    char *view = segment < 0 ? nullptr : shmat(segment, nullptr, flags);
     if (!view || (intptr_t)view == -1)
         die("cannot share %s of data among the ranks of a node: %s", text_bytes((double)bytes).text, strerror(errno));
     return view;
@@ -39,12 +39,12 @@ static void move(char *to, char *array, size_t bytes) {
 
 const void *node_share(MPI_Comm node, void *array, size_t bytes) {
     int rank = 0, segment = 0;
-    char *view = NULL;
+    char *view = nullptr;
     MPI_Comm_rank(node, &rank);
     if (rank == 0) {
         segment = shmget(IPC_PRIVATE, larger(bytes, 1), 0600);
         view = attach(segment, 0, bytes);
-        shmctl(segment, IPC_RMID, NULL); /* it goes with its last user, even after a kill */
+        shmctl(segment, IPC_RMID, nullptr); /* it goes with its last user, even after a kill */
         move(view, array, bytes);
     }
     MPI_Bcast(&segment, 1, MPI_INT, 0, node);

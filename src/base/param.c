@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-const struct scope scope_n_d = {.names = {"n", "d"}}, scope_none = {.names = {NULL}};
+const struct scope scope_n_d = {.names = {"n", "d"}}, scope_none = {.names = {nullptr}};
 
 size_t param_count(const struct param *table) {
     size_t count = 0;
@@ -20,7 +20,7 @@ static char *choice_objection(const double *choices, double number) {
     struct error list = {"one of"};
     for (const double *choice = choices; *choice != 0; choice++) {
         if (*choice == number)
-            return NULL;
+            return nullptr;
         error_append(&list, "%s %g", choice == choices ? "" : ",", *choice);
     }
     return text_copy(list.message);
@@ -41,7 +41,7 @@ char *param_objection(const struct param *param, double number) {
         return text_copy("a whole number");
     if (param->most > 0 && number > param->most)
         return text_format("at most %s", text_number(param->most).text);
-    return NULL;
+    return nullptr;
 }
 
 double param_round(const struct param *param, double number) {
@@ -54,10 +54,10 @@ double setting_at(const struct setting *setting, size_t index, double n, double 
     const struct value *value = &setting->values[index];
     if (!value->formula)
         return value->number;
-    return param_round(setting->param, formula_evaluate(value->formula, (const double[]){n, d}, NULL));
+    return param_round(setting->param, formula_evaluate(value->formula, (const double[]){n, d}, nullptr));
 }
 
-const char *setting_text(const struct setting *setting) { return setting->count ? setting->values[0].text : NULL; }
+const char *setting_text(const struct setting *setting) { return setting->count ? setting->values[0].text : nullptr; }
 
 bool setting_is_path(const struct setting *setting) {
     return setting->count && (setting->param->type == PARAM_PATH || setting->param->type == PARAM_PATHS ||
@@ -98,7 +98,7 @@ bool setting_find(const struct setting *setting, const struct value *value, size
     const struct value *found = bsearch(value, setting->values, setting->count, sizeof *value, value_compare);
     if (found)
         *index = (size_t)(found - setting->values);
-    return found != NULL;
+    return found != nullptr;
 }
 
 void setting_clear(struct setting *setting) {
@@ -107,6 +107,6 @@ void setting_clear(struct setting *setting) {
         formula_free(setting->values[i].formula);
     }
     free(setting->values);
-    setting->values = NULL;
+    setting->values = nullptr;
     setting->count = 0;
 }

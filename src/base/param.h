@@ -21,14 +21,14 @@ enum param_type {
     PARAM_GROUPS, /**< a list of names or lists of names; each value's number is the place of its item, from 0 */
 };
 
-/** A table ends with a NULL name. */
+/** A table ends with a nullptr name. */
 struct param {
     const char *name;
     enum param_type type;
     bool required;
     bool axis; /**< of a source: it may be a list or a range, and is every model's last axis */
     const char *help;
-    const char *fallback;  /**< as a user would write it; NULL if there is none */
+    const char *fallback;  /**< as a user would write it; nullptr if there is none */
     double most;           /**< 0 for no limit */
     const double *choices; /**< if given, the only valid values, ending with 0 */
     const struct scope *scope;
@@ -59,7 +59,7 @@ static inline bool param_is_whole(const struct param *param) {
 }
 size_t param_count(const struct param *table);
 
-/** What `number` would have to be, as in "must be ...", or NULL if it is valid. The caller frees it. */
+/** What `number` would have to be, as in "must be ...", or nullptr if it is valid. The caller frees it. */
 char *param_objection(const struct param *param, double number);
 
 /** A formula's result as the parameter takes it: a count is rounded, and is at least 1. */
@@ -68,7 +68,7 @@ double param_round(const struct param *param, double number);
 /** Item `index` of a numeric setting at this n and d. */
 double setting_at(const struct setting *setting, size_t index, double n, double d);
 
-/** The first item's text, or NULL. */
+/** The first item's text, or nullptr. */
 const char *setting_text(const struct setting *setting);
 bool setting_is_path(const struct setting *setting);
 bool setting_has_formula(const struct setting *setting);

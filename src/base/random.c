@@ -75,8 +75,8 @@ static double next_uniform(struct words *words) { return (next_word(words) + 0.5
 /* Marsaglia and Tsang's ziggurat (2000): layers of equal area under exp(-x^2 / 2), of which the lowest holds the tail.
  */
 enum { LAYERS = 256 };
-#define TAIL_START 3.6541528853610088
-#define LAYER_AREA 4.92867323399e-3
+constexpr double TAIL_START = 3.6541528853610088;
+constexpr double LAYER_AREA = 4.92867323399e-3;
 
 static const double *layer_edges(void) {
     static double edges[LAYERS + 1];

@@ -3,11 +3,12 @@
 #include <math.h>
 #include <stddef.h>
 
-const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", "min_norm", NULL};
-const char *const solver_names[] = {"none", "dense", "ridge_path", "iterative", "extended", "tree", "all_pairs", NULL};
-const char *const precision_names[] = {"none", "double", "mixed", "double_double", "multiprecision", NULL};
+const char *const status_names[] = {"missing", "ok", "unresolved", "not_finite", "unconverged", "min_norm", nullptr};
+const char *const solver_names[] = {"none",     "dense", "ridge_path", "iterative",
+                                    "extended", "tree",  "all_pairs",  nullptr};
+const char *const precision_names[] = {"none", "double", "mixed", "double_double", "multiprecision", nullptr};
 const char *const reason_names[] = {"none",           "forced_solver", "formula_kernel", "precision_limit", "memory",
-                                    "rounded_labels", "underflow",     "weights",        "vanishing",       NULL};
+                                    "rounded_labels", "underflow",     "weights",        "vanishing",       nullptr};
 
 const char *const reason_texts[] = {
     [REASON_NONE] = "",

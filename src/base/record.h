@@ -2,11 +2,10 @@
 #ifndef TEMPERED_BASE_RECORD_H
 #define TEMPERED_BASE_RECORD_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* These codes are stored in results files: append, never renumber. */
-enum record_status {
+enum record_status : uint8_t {
     RECORD_MISSING,
     RECORD_OK,
     RECORD_UNRESOLVED,
@@ -14,7 +13,7 @@ enum record_status {
     RECORD_UNCONVERGED,
     RECORD_MIN_NORM
 };
-enum solver_code {
+enum solver_code : uint8_t {
     SOLVER_NONE,
     SOLVER_DENSE,
     SOLVER_RIDGE_PATH,
@@ -23,8 +22,8 @@ enum solver_code {
     SOLVER_TREE,
     SOLVER_ALL_PAIRS
 };
-enum precision { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_PAIR, PRECISION_MULTI };
-enum reason {
+enum precision : uint8_t { PRECISION_NONE, PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_PAIR, PRECISION_MULTI };
+enum reason : uint8_t {
     REASON_NONE,
     REASON_FORCED_SOLVER,
     REASON_FORMULA,
@@ -36,7 +35,7 @@ enum reason {
     REASON_VANISHING
 };
 
-/** The names of the codes above; each list ends with NULL. */
+/** The names of the codes above; each list ends with nullptr. */
 extern const char *const status_names[], *const solver_names[], *const precision_names[], *const reason_names[];
 
 /** The reasons as users are told them. */
@@ -54,10 +53,10 @@ struct record {
     double error_estimate;     /**< of `excess`, relative */
     double seconds;            /**< core-seconds */
     double iterations;
-    uint8_t solver;
-    uint8_t precision;
-    uint8_t reason; /**< why nothing more was tried for a figure */
-    uint8_t status;
+    enum solver_code solver;
+    enum precision precision;
+    enum reason reason; /**< why nothing more was tried for a figure */
+    enum record_status status;
 };
 
 extern const struct record record_missing;

@@ -16,7 +16,7 @@ struct short_text text_number(double value) {
     struct short_text out;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(out.text, sizeof out.text, "%.*g", digits, value);
-        if (strtod(out.text, NULL) == value)
+        if (strtod(out.text, nullptr) == value)
             break;
     }
     return out;
@@ -49,13 +49,13 @@ struct short_text text_duration(double seconds) {
 bool text_to_number(const char *text, double *value) {
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
         return false;
-    char *end = NULL;
+    char *end = nullptr;
     *value = strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*value);
 }
 
 char *text_format(const char *format, ...) {
-    char *text = NULL;
+    char *text = nullptr;
     va_list arguments;
     va_start(arguments, format);
     const int length = vasprintf(&text, format, arguments);
@@ -142,6 +142,6 @@ bool text_read_file(const char *path, size_t limit, char **bytes, size_t *size, 
     if (whole)
         return true;
     free(*bytes);
-    *bytes = NULL;
+    *bytes = nullptr;
     return fail(error, in_file(path), "could not be read to its end");
 }

@@ -2,7 +2,6 @@
 #ifndef TEMPERED_BASE_TEXT_H
 #define TEMPERED_BASE_TEXT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -21,11 +20,11 @@ struct short_text text_duration(double seconds);
 bool text_to_number(const char *text, double *value);
 
 /** The caller frees the result. */
-PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
-__attribute__((returns_nonnull)) char *text_copy(const char *text);
+PRINTF_LIKE(1) [[nodiscard, gnu::returns_nonnull]] char *text_format(const char *format, ...);
+[[nodiscard, gnu::returns_nonnull]] char *text_copy(const char *text);
 
 /** The text between two `quote` marks, with `inner` for each mark inside it. The caller frees the result. */
-__attribute__((returns_nonnull)) char *text_quote(const char *text, char quote, const char *inner);
+[[nodiscard, gnu::returns_nonnull]] char *text_quote(const char *text, char quote, const char *inner);
 
 /** Replaces line breaks and other control characters by spaces. */
 void text_flatten(char *text);

@@ -63,9 +63,9 @@ size_t parse_count(const char *option, const char *argument, size_t least, size_
 /* Units are powers of 1024, as in Slurm. */
 static double parse_memory(const char *argument, struct argp_state *state) {
     static const char units[] = "KMGT";
-    char *end = NULL;
+    char *end = nullptr;
     const double amount = strtod(argument, &end);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : nullptr;
     if (unit && amount > 0 && isfinite(amount) &&
         (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0))
         return ldexp(amount, 10 * (int)(unit - units + 1));
@@ -73,14 +73,14 @@ static double parse_memory(const char *argument, struct argp_state *state) {
     return 0;
 }
 
-#define TIME_LIMIT_MAX 1e9
+constexpr double TIME_LIMIT_MAX = 1e9;
 
 /* Slurm's M:S, H:M:S, D-H, D-H:M and D-H:M:S. NaN for anything else. */
 static double clock_time(const char *text) {
-    const bool has_days = strchr(text, '-') != NULL;
+    const bool has_days = strchr(text, '-') != nullptr;
     double seconds = 0;
     size_t count = 0;
-    for (char *end = NULL;; text = end + 1) {
+    for (char *end = nullptr;; text = end + 1) {
         if (!isdigit((unsigned char)*text))
             return NAN;
         seconds = seconds * (has_days && count == 1 ? 24 : 60) + (double)strtoull(text, &end, 10);
@@ -96,7 +96,7 @@ static double parse_duration(const char *argument, struct argp_state *state) {
         const char *name;
         double seconds;
     } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
-    char *end = NULL;
+    char *end = nullptr;
     const double amount = strtod(argument, &end);
     double seconds = clock_time(argument);
     for (size_t i = 0; i < COUNT_OF(units); i++)
@@ -171,11 +171,10 @@ static void describe_kinds(FILE *out, const struct method *method) {
     }
 }
 
-static char *describe_job(int key, const char *text, void *input) {
-    (void)input;
-    char *help = NULL;
+static char *describe_job(int key, const char *text, void *) {
+    char *help = nullptr;
     size_t size = 0;
-    FILE *out = key == ARGP_KEY_HELP_EXTRA ? open_memstream(&help, &size) : NULL;
+    FILE *out = key == ARGP_KEY_HELP_EXTRA ? open_memstream(&help, &size) : nullptr;
     if (!out)
         return (char *)text;
     fputs("Keys of the job file, with (defaults):\n", out);

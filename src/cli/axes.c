@@ -7,7 +7,7 @@ static void print_position(struct table *table, const struct axes *axes, const s
     table_text(table, "model", model->name);
     for (size_t i = 0, axis = 0; i < axes->count; i++) {
         const bool found = axes_find(model, axes->names[i], &axis);
-        const struct value *value = found ? &model->axes[axis].values[position->at[axis]] : NULL;
+        const struct value *value = found ? &model->axes[axis].values[position->at[axis]] : nullptr;
         if (curve && found && axis == AXIS_N)
             continue;
         if (curve && value && value->formula)

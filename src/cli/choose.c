@@ -8,14 +8,14 @@
 #include "base/text.h"
 
 /* An aligned report prints six digits of a setting. */
-#define CLOSE_ENOUGH 1e-5
+constexpr double CLOSE_ENOUGH = 1e-5;
 
 enum { VALUES_LISTED = 12 };
 
 const struct model *choose_model(const struct job *job, const char *name, const char *file, struct error *error) {
     if (!name && job->model_count == 1)
         return job->models;
-    const struct model *model = name ? job_model(job, name) : NULL;
+    const struct model *model = name ? job_model(job, name) : nullptr;
     if (model)
         return model;
     if (name)
@@ -27,7 +27,7 @@ const struct model *choose_model(const struct job *job, const char *name, const 
         names[i] = job->models[i].name;
     text_suggest(error, name ? name : "", names, job->model_count);
     free(names);
-    return NULL;
+    return nullptr;
 }
 
 /* Axes are chosen in order, so d and n are known before any formula needs them. */

@@ -4,7 +4,7 @@
 
 #include "job/job.h"
 
-/** `name` may be NULL if the job has one model. `file` is named in messages. */
+/** `name` may be nullptr if the job has one model. `file` is named in messages. */
 const struct model *choose_model(const struct job *job, const char *name, const char *file, struct error *error);
 
 /** Each of the `choices` is "AXIS=VALUE". An axis of one value may be left out. A value may be a formula's text,

@@ -29,7 +29,7 @@ static const char *rank_text(void) {
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (getenv(names[i]))
             return getenv(names[i]);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_one_of_several_tasks(void) {
@@ -37,12 +37,12 @@ static bool is_one_of_several_tasks(void) {
     return tasks && strcmp(tasks, "1") != 0 && !getenv("SLURM_PTY_PORT"); /* not an interactive shell */
 }
 
-bool launch_is_rank(void) { return rank_text() != NULL; }
+bool launch_is_rank(void) { return rank_text() != nullptr; }
 
 bool launch_is_first(void) { return !rank_text() || strcmp(rank_text(), "0") == 0; }
 
 char *launch_program(void) {
-    char *path = realpath("/proc/self/exe", NULL);
+    char *path = realpath("/proc/self/exe", nullptr);
     if (!path)
         die("cannot find this program's own file: %s", strerror(errno));
     return path;
@@ -55,7 +55,7 @@ static void leave_together(void) {
     if (started)
         return;
     fflush(stdout);
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     MPI_Finalize();
 }
 
@@ -75,7 +75,7 @@ void launch_hush(void) {
 
 bool launch_check(struct error *error) {
     return launch_is_rank() || !is_one_of_several_tasks() ||
-           fail(error, in_file(NULL), "srun started several tasks without MPI; use srun --mpi=pmix");
+           fail(error, in_file(nullptr), "srun started several tasks without MPI; use srun --mpi=pmix");
 }
 
 /* The user's own settings win. */
@@ -103,12 +103,12 @@ static void stay_on_this_node(void) {
 }
 
 /* mpirun answers TERM and INT by killing its ranks, so it is kept from hearing them. It passes USR1 and USR2 on. */
-_Noreturn static void become_launcher(char *const *words, pid_t parent) {
+[[noreturn]] static void become_launcher(char *const *words, pid_t parent) {
     sigset_t blocked;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGTERM);
     sigaddset(&blocked, SIGINT);
-    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    sigprocmask(SIG_SETMASK, &blocked, nullptr);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == parent)
         execvp(MPIRUN, words);
@@ -121,7 +121,7 @@ static int await_launcher(pid_t child, const sigset_t *ended) {
     while (waitpid(child, &status, WNOHANG) == 0) {
         if (stop_cause())
             kill(child, stop_cause() == STOP_WARNING ? SIGUSR1 : SIGUSR2);
-        sigtimedwait(ended, NULL, &(struct timespec){.tv_nsec = RESEND_NANOSECONDS});
+        sigtimedwait(ended, nullptr, &(struct timespec){.tv_nsec = RESEND_NANOSECONDS});
     }
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
     return stop_cause() && code > SIGNALLED ? STATUS_STOPPED : code;
@@ -144,8 +144,8 @@ int launch_ranks(int ranks, const char *command, char *const *arguments) {
     char *self = launch_program(), limit[64];
     snprintf(limit, sizeof limit, "--time-limit=%.3f", fmax(0.001, stop_seconds_left()));
     const struct short_text count = text_number(ranks);
-    const char *const start[] = {MPIRUN, "--stdin", "none",  "--bind-to", "none", "--oversubscribe",
-                                 "-np",  count.text, self,      command, limit};
+    const char *const start[] = {MPIRUN, "--stdin",  "none", "--bind-to", "none", "--oversubscribe",
+                                 "-np",  count.text, self,   command,     limit};
     const size_t used = COUNT_OF(start) - (isinf(stop_seconds_left()) ? 1 : 0);
     size_t length = 0;
     while (arguments[length])
@@ -160,7 +160,7 @@ int launch_ranks(int ranks, const char *command, char *const *arguments) {
     sigemptyset(&ended);
     sigaddset(&ended, SIGCHLD);
     signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &ended, NULL);
+    sigprocmask(SIG_BLOCK, &ended, nullptr);
     const pid_t parent = getpid(), child = fork();
     if (child < 0)
         die("%s: cannot start: %s", MPIRUN, strerror(errno));
@@ -192,7 +192,7 @@ int launch_start(void) {
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
 
     int provided = 0, rank = 0;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
     if (provided < MPI_THREAD_MULTIPLE)
         die("this MPI library lacks MPI_THREAD_MULTIPLE");
     agree_on_vector_code();

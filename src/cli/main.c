@@ -25,8 +25,7 @@ static const struct command {
     {"merge", "join the results of a job that was run in parts", command_merge},
 };
 
-static void print_version(FILE *out, struct argp_state *state) {
-    (void)state;
+static void print_version(FILE *out, struct argp_state *) {
     char *libraries = version_libraries();
     fprintf(out, "tempered %s\nvector code: %s\n%s\n", version_of_program, vector_code()->name, libraries);
     free(libraries);
@@ -51,7 +50,7 @@ static int run_command(int argc, char **argv) {
         }
     }
     if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0) {
-        print_version(stdout, NULL);
+        print_version(stdout, nullptr);
         return STATUS_DONE;
     }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
@@ -59,7 +58,7 @@ static int run_command(int argc, char **argv) {
         return STATUS_DONE;
     }
     struct error error;
-    error_set(&error, in_file(NULL), "unknown command '%.80s'", name);
+    error_set(&error, in_file(nullptr), "unknown command '%.80s'", name);
     text_suggest(&error, name, names, COUNT_OF(names));
     return refuse(&error);
 }

@@ -43,7 +43,7 @@ static const struct argp argp = {
 
 int command_merge(int argc, char **argv) {
     struct options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     struct error error;
     struct output *output = output_claim(options.output, &error);
     const bool ok = output && merge_parts(options.parts, output, &error);

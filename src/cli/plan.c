@@ -12,7 +12,7 @@
 enum { OPTION_NODES = 2000, OPTION_RANKS_PER_NODE, OPTION_SBATCH };
 
 /* That a batch script asks for at most, unless it is told. */
-#define USUAL_LIMIT_SECONDS 86400.0
+constexpr double USUAL_LIMIT_SECONDS = 86400.0;
 
 struct options {
     struct job_arguments arguments;
@@ -118,7 +118,7 @@ static void print_plan(const struct job *job, struct plan *plan, size_t nodes) {
 
 int command_plan(int argc, char **argv) {
     struct options options = {.machine = machine_local()};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     const struct job_arguments *arguments = &options.arguments;
     if (arguments->memory > 0)
         options.machine.node_bytes = arguments->memory;
@@ -126,9 +126,9 @@ int command_plan(int argc, char **argv) {
     struct error error;
     struct job *job = job_load(arguments->path, arguments->overrides, arguments->override_count, &error);
     const bool checked = job && job_open_data(job, &error) && job_check(job, &error);
-    struct plan *plan = !checked         ? NULL
+    struct plan *plan = !checked         ? nullptr
                         : options.sbatch ? allocation_plan(job, options.machine, arguments->group_size, &error)
-                                         : plan_new(job, NULL, &options.machine, arguments->group_size, &error);
+                                         : plan_new(job, nullptr, &options.machine, arguments->group_size, &error);
     const bool ok = plan && plan_check_time(plan, &error) && (!options.sbatch || print_sbatch(plan, arguments, &error));
     if (ok) {
         print_notes(job);

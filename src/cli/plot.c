@@ -38,7 +38,7 @@ static size_t parse_name(const char *option, const char *argument, const char *c
         if (strcmp(argument, names[i]) == 0)
             return i;
     struct error error;
-    error_set(&error, in_file(NULL), "unknown %s '%.80s'", option, argument);
+    error_set(&error, in_file(nullptr), "unknown %s '%.80s'", option, argument);
     text_suggest(&error, argument, names, count);
     argp_error(state, "%s", error.message);
     return 0;
@@ -54,7 +54,7 @@ static const struct kind *parse_kind(const char *argument, struct argp_state *st
 
 static void check_usage(const struct options *options, struct argp_state *state) {
     const struct request *request = &options->request;
-    const char *extension = options->script ? strrchr(options->script, '.') : NULL;
+    const char *extension = options->script ? strrchr(options->script, '.') : nullptr;
     if (!options->output || !gnuplot_format(options->output))
         argp_error(state, "name the figure with -o, ending in .svg, .png or .pdf");
     if (options->script && !(extension && strcmp(extension, ".gp") == 0))
@@ -66,7 +66,7 @@ static void check_usage(const struct options *options, struct argp_state *state)
                    request->kind->name);
 }
 
-/* Where an option's text is kept as it is, or NULL. */
+/* Where an option's text is kept as it is, or nullptr. */
 static const char **text_option(struct options *options, int key) {
     switch (key) {
     case 'o':
@@ -82,7 +82,7 @@ static const char **text_option(struct options *options, int key) {
     case OPTION_Y:
         return &options->request.y;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -113,8 +113,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     return 0;
 }
 
-static char *describe_kinds(int key, const char *text, void *input) {
-    (void)input;
+static char *describe_kinds(int key, const char *text, void *) {
     if (key != ARGP_KEY_HELP_EXTRA)
         return (char *)text;
     struct error help = {"Kinds:\n"};
@@ -172,7 +171,7 @@ static int draw(const struct options *options, const struct figure *figure, stru
     if (output && H5Fis_hdf5(output->path) > 0)
         error_set(error, in_file(options->output), "is an HDF5 file; name another with -o");
     else if (output && (!options->script || keep_script(options, figure, error))) {
-        char *script = page_script(figure, gnuplot_format(options->output), options->title, NULL);
+        char *script = page_script(figure, gnuplot_format(options->output), options->title, nullptr);
         status = gnuplot_run(script, output->temporary, error) && output_publish(output, error) ? STATUS_DONE
                                                                                                 : STATUS_FAILED;
         free(script);
@@ -183,7 +182,7 @@ static int draw(const struct options *options, const struct figure *figure, stru
 
 int command_plot(int argc, char **argv) {
     struct options options = {.request.kind = kinds};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     struct error error;
     struct store *store = store_open(options.path, &error);
     struct figure figure = {0};

@@ -6,11 +6,11 @@
 #include "base/text.h"
 #include "cli/launch.h"
 
-#define REDRAW_SECONDS 0.2
+constexpr double REDRAW_SECONDS = 0.2;
 
 /* Lines in a log grow further apart, between these limits. */
-#define LOG_SECONDS_MIN 10.0
-#define LOG_SECONDS_MAX 600.0
+constexpr double LOG_SECONDS_MIN = 10.0;
+constexpr double LOG_SECONDS_MAX = 600.0;
 
 #define CLEAR_LINE "\r\033[K"
 

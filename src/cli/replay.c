@@ -142,7 +142,7 @@ static void refit(struct replay *replay, int ranks) {
 int command_replay(int argc, char **argv) {
     struct replay replay = {0};
     launch_hush();
-    argp_parse(&argp, argc, argv, 0, NULL, &replay);
+    argp_parse(&argp, argc, argv, 0, nullptr, &replay);
     const int rank = launch_start();
     const struct machine machine = machine_of(MPI_COMM_WORLD);
     struct error error;

@@ -117,7 +117,7 @@ static void print_trials(void *context, const struct cell *cell) {
 
 int command_report(int argc, char **argv) {
     struct report report = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &report);
+    argp_parse(&argp, argc, argv, 0, nullptr, &report);
     struct error error;
     struct store *store = store_open(report.path, &error);
     if (!store)

@@ -13,7 +13,7 @@
 #include "sweep/schedule.h"
 
 /* Larger data files are left for the ranks to read and check. */
-#define READ_TWICE_BYTES 1e7
+constexpr double READ_TWICE_BYTES = 1e7;
 
 enum { OPTION_SHARD = 2000 };
 
@@ -87,7 +87,7 @@ static bool load_job(struct run *run, struct error *error) {
     const struct job_arguments *arguments = &run->arguments;
     if (!run->job)
         run->job = job_load(arguments->path, arguments->overrides, arguments->override_count, error);
-    return run->job != NULL;
+    return run->job != nullptr;
 }
 
 static bool open_data(struct run *run, struct error *error) {
@@ -97,7 +97,7 @@ static bool open_data(struct run *run, struct error *error) {
 static bool claim_output(struct run *run, struct error *error) {
     if (!run->output && job_check(run->job, error))
         run->output = output_claim(run->path, error);
-    return run->output != NULL;
+    return run->output != nullptr;
 }
 
 static struct errand errand_of(const struct run *run) { return (struct errand){run->job, run->shard, run->merged}; }
@@ -107,9 +107,9 @@ static bool prepare(struct run *run, struct machine machine, struct error *error
     if (run->arguments.memory > 0)
         machine.node_bytes = run->arguments.memory;
     machine.seconds = run->arguments.seconds;
-    struct resume *resume = claim_output(run, error) ? resume_survey(run->output, errand_of(run), error) : NULL;
+    struct resume *resume = claim_output(run, error) ? resume_survey(run->output, errand_of(run), error) : nullptr;
     plan_free(run->plan);
-    run->plan = resume ? plan_new(run->job, resume->done, &machine, run->arguments.group_size, error) : NULL;
+    run->plan = resume ? plan_new(run->job, resume->done, &machine, run->arguments.group_size, error) : nullptr;
     const bool ok = run->plan && resume_prepare(resume, error);
     resume_free(resume);
     return ok;
@@ -117,7 +117,7 @@ static bool prepare(struct run *run, struct machine machine, struct error *error
 
 /* Only the root has the job so far. The others take it from there, as its file may have been edited since. */
 static bool share_job(struct run *run, struct error *error) {
-    char *text = run->job ? job_text(run->job) : NULL;
+    char *text = run->job ? job_text(run->job) : nullptr;
     int size = text ? (int)strlen(text) + 1 : 0;
     MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
     text = text ? text : allocate((size_t)size, 1);
@@ -125,7 +125,7 @@ static bool share_job(struct run *run, struct error *error) {
     if (!run->job)
         run->job = job_parse(text, run->arguments.path, error);
     free(text);
-    return run->job != NULL;
+    return run->job != nullptr;
 }
 
 static bool share_data(struct run *run, struct error *error) {
@@ -179,7 +179,7 @@ static int run_ranks(struct run *run, int rank) {
 static int run_here(struct run *run) {
     const int status = run_ranks(run, launch_start());
     output_release(run->output); /* before any rank can exit, and have mpirun end the others */
-    run->output = NULL;
+    run->output = nullptr;
     MPI_Finalize();
     return status;
 }
@@ -199,14 +199,14 @@ static int run_bare(struct run *run, char *const *arguments) {
             return run_here(run);
     }
     output_release(run->output);
-    run->output = NULL;
+    run->output = nullptr;
     return launch_ranks(machine.ranks, "run", arguments);
 }
 
 int command_run(int argc, char **argv) {
     struct run run = {.start = clock_seconds()};
     launch_hush();
-    argp_parse(&argp, argc, argv, 0, NULL, &run);
+    argp_parse(&argp, argc, argv, 0, nullptr, &run);
     stop_listen(run.arguments.seconds > 0 ? run.arguments.seconds : INFINITY, launch_is_first());
     name_files(&run);
     const int status = launch_is_rank() ? run_here(&run) : run_bare(&run, argv + 1);

@@ -19,7 +19,8 @@ static void print_word(const char *before, const char *word, const char *after) 
 }
 
 static void print_path(const char *before, const char *path, const char *after) {
-    char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0), *whole = text_format("%s/%s", folder ? folder : ".", path);
+    char *folder = path[0] == '/' ? nullptr : getcwd(nullptr, 0),
+         *whole = text_format("%s/%s", folder ? folder : ".", path);
     print_word(before, path[0] == '/' ? path : whole, after);
     free(whole);
     free(folder);
@@ -28,7 +29,7 @@ static void print_path(const char *before, const char *path, const char *after) 
 /* The scripts are beside a program that is only built, and in the data folder of one that is installed. */
 static char *script_path(const char *name) {
     char *program = launch_program(), *beside = text_format("%s/slurm/%s", dirname(program), name);
-    char *path = realpath(beside, NULL);
+    char *path = realpath(beside, nullptr);
     free(beside);
     free(program);
     return path ? path : text_format("%s/%s", SLURM_FOLDER, name);
@@ -45,7 +46,7 @@ static void print_name(const char *job) {
 
 static void print_request(const struct machine *machine, char *site) {
     const long minutes = lround(ceil(machine->seconds / 60)), day = 24L * 60;
-    for (const char *line = NULL; (line = strsep(&site, "\n"));)
+    for (const char *line = nullptr; (line = strsep(&site, "\n"));)
         if (strncmp(line, "#SBATCH ", strlen("#SBATCH ")) == 0)
             puts(line);
     printf("#SBATCH --nodes=%d\n#SBATCH --ntasks-per-node=%d\n#SBATCH --mem=%.0fM\n",
@@ -71,8 +72,8 @@ static void print_commands(const struct job_arguments *arguments, const char *ow
 }
 
 bool print_sbatch(const struct plan *plan, const struct job_arguments *arguments, struct error *error) {
-    const char *named = getenv("TEMPERED_SITE"), *own_site = named && *named ? named : NULL;
-    char *path = own_site ? text_copy(own_site) : script_path("site.sh"), *site = NULL;
+    const char *named = getenv("TEMPERED_SITE"), *own_site = named && *named ? named : nullptr;
+    char *path = own_site ? text_copy(own_site) : script_path("site.sh"), *site = nullptr;
     size_t size = 0;
     const bool ok = text_read_file(path, SITE_BYTES_MAX, &site, &size, error);
     if (ok) {

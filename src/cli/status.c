@@ -27,7 +27,7 @@ static const struct argp argp = {
 
 int command_status(int argc, char **argv) {
     struct options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     struct error error;
     struct store *store = store_open(options.path, &error);
     if (!store)

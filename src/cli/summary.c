@@ -9,7 +9,7 @@
 
 static bool check_whole(const char *path, struct tally *tally, struct error *error) {
     struct store *store = store_open(path, error);
-    bool ok = store != NULL;
+    bool ok = store != nullptr;
     for (size_t i = 0; ok && i < store->job->model_count; i++)
         ok = tally_model(store, &store->job->models[i], tally, error);
     store_close(store);

@@ -58,7 +58,7 @@ static void add_text(struct table *table, const char *name, const char *text, bo
     char *safe = text_format("%s%s", formula ? "'" : "", text);
     if (!table->csv)
         text_flatten(safe);
-    char *quoted = table->csv && strpbrk(safe, ",\"\r\n") ? text_quote(safe, '"', "\"\"") : NULL;
+    char *quoted = table->csv && strpbrk(safe, ",\"\r\n") ? text_quote(safe, '"', "\"\"") : nullptr;
     add_field(table, name, quoted ? quoted : safe, left);
     free(quoted);
     free(safe);
@@ -100,14 +100,14 @@ void table_setting(struct table *table, const char *name, double value) {
     table->columns[table->at - 1].text = number;
 }
 
-/* Prints the header if `fields` is NULL. Returns the next row's fields. */
+/* Prints the header if `fields` is nullptr. Returns the next row's fields. */
 static const char *print_row(const struct table *table, const char *fields) {
     size_t padding = 0;
     for (size_t j = 0; j < table->column_count; j++) {
         const struct column *column = &table->columns[j];
         const char *text = fields ? fields : column->name;
         const size_t length = strlen(text), room = larger(column->width, strlen(column->name)) - length;
-        fields = fields ? fields + length + 1 : NULL;
+        fields = fields ? fields + length + 1 : nullptr;
         if (table->csv) {
             if (j > 0)
                 putchar(',');
@@ -128,7 +128,7 @@ static void print_waiting(struct table *table) {
     if (table->waiting_rows > 0 && !first && !table->csv)
         putchar('\n');
     if (table->waiting_rows > 0 && (first || !table->csv))
-        print_row(table, NULL);
+        print_row(table, nullptr);
     for (const char *fields = table->fields; table->waiting_rows > 0; table->waiting_rows--)
         fields = print_row(table, fields);
     table->used = 0;

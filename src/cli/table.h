@@ -2,7 +2,6 @@
 #ifndef TEMPERED_CLI_TABLE_H
 #define TEMPERED_CLI_TABLE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct table;

@@ -82,7 +82,7 @@ static struct job *load_spectrum(const struct options *options, struct error *er
         struct setting *file = &job->study.data.settings[0];
         free(file->values->text);
         file->values->text = text_copy(options->spectrum);
-        file->place = in_file(NULL);
+        file->place = in_file(nullptr);
     }
     return job;
 }
@@ -142,7 +142,7 @@ static void print_job(const struct job *job, const struct options *options) {
                 (printer.axes.count - AXIS_NOISE) * sizeof *printer.axes.names);
     }
     for (printer.model = job->models; printer.model < job->models + job->model_count; printer.model++) {
-        printer.theory = theory_new(&job->study, printer.model, NULL, options->sample);
+        printer.theory = theory_new(&job->study, printer.model, nullptr, options->sample);
         for (size_t cell = 0; cell < model_cells(printer.model); cell++) {
             const struct position position = model_position(printer.model, cell);
             if (options->levels)
@@ -169,7 +169,7 @@ static void print_job(const struct job *job, const struct options *options) {
 
 int command_theory(int argc, char **argv) {
     struct options options = {.job.file_optional = true};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     struct error error;
     struct job *job = options.spectrum
                           ? load_spectrum(&options, &error)

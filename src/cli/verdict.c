@@ -87,7 +87,7 @@ static void print_foreign(void *table, const struct curve_name *name, const stru
     table_text(table, name->columns[0], name->texts[0]);
     for (size_t i = 1; i < name->count; i++)
         print_written(table, name->columns[i], name->texts[i]);
-    print_verdict(table, curve, NULL);
+    print_verdict(table, curve, nullptr);
 }
 
 static bool print_results(const struct options *options, struct table *table, struct error *error) {
@@ -111,7 +111,7 @@ static bool print_results(const struct options *options, struct table *table, st
 
 int command_verdict(int argc, char **argv) {
     struct options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     struct error error;
     struct table *table = table_new(options.csv);
     const bool ok = H5Fis_hdf5(options.path) > 0

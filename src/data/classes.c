@@ -23,7 +23,7 @@ static size_t place_of(const struct classes *classes, const struct value *label)
 static struct class_label *find(const struct classes *classes, const struct value *label) {
     const size_t at = place_of(classes, label);
     return at < classes->label_count && value_compare(&classes->labels[at].label, label) == 0 ? &classes->labels[at]
-                                                                                              : NULL;
+                                                                                              : nullptr;
 }
 
 static void insert(struct classes *classes, struct class_label label) {
@@ -34,10 +34,10 @@ static void insert(struct classes *classes, struct class_label label) {
 }
 
 bool classes_start(struct classes *classes, const struct setting *setting, struct error *error) {
-    *classes = (struct classes){.chosen = setting->count ? setting : NULL};
+    *classes = (struct classes){.chosen = setting->count ? setting : nullptr};
     for (const struct value *named = setting->values; named < setting->values + setting->count; named++) {
         struct value label = {0};
-        label.text = text_to_number(named->text, &label.number) ? NULL : named->text;
+        label.text = text_to_number(named->text, &label.number) ? nullptr : named->text;
         if (find(classes, &label))
             return fail(error, setting->place, "classes lists %.80s twice", named->text);
         insert(classes, (struct class_label){label, (size_t)named->number, false});

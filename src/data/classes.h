@@ -7,7 +7,7 @@
 #define NO_CLASS SIZE_MAX
 
 #define PARAM_CLASSES \
-    { "classes", PARAM_GROUPS, .help = "the labels to keep, each a class or grouped, as in [[0, 2], [1, 3]] (all)" }
+    {"classes", PARAM_GROUPS, .help = "the labels to keep, each a class or grouped, as in [[0, 2], [1, 3]] (all)"}
 
 struct class_label {
     struct value label; /**< borrows its text */
@@ -16,7 +16,7 @@ struct class_label {
 };
 
 struct classes {
-    const struct setting *chosen; /**< NULL if each label is a class */
+    const struct setting *chosen; /**< nullptr if each label is a class */
     size_t count;
     size_t label_count, capacity;
     struct class_label *labels; /**< in order */

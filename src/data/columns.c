@@ -62,7 +62,7 @@ static bool consider_input(const struct sheet *sheet, size_t column, struct data
         return fail(error, header, "column %zu has no name; name it if it is an input, or else set data.ignore: [%zu]",
                     column + 1, column + 1);
     if (has_no_numbers(sheet, column) && sheet->rows > 1)
-        return fail(error, in_file(NULL), "%s; if the column is not an input, set data.ignore: [%zu]",
+        return fail(error, in_file(nullptr), "%s; if the column is not an input, set data.ignore: [%zu]",
                     sheet->columns[column].fault, column + 1);
     if (column == 0 && sheet->width > 2 && counts_rows(sheet, 0)) {
         if (!sheet_has_header(sheet))

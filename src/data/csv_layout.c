@@ -112,9 +112,9 @@ static bool survey_row(void *context, const struct csv_row *row) {
     return survey->count < LEADING_ROWS;
 }
 
-/* The first data row of the commonest width, or NULL. */
+/* The first data row of the commonest width, or nullptr. */
 static const struct outline *first_full_row(const struct survey *survey) {
-    const struct outline *best = NULL, *end = survey->rows + survey->count;
+    const struct outline *best = nullptr, *end = survey->rows + survey->count;
     size_t most = 0;
     for (const struct outline *row = survey->rows; row < end; row++) {
         size_t alike = 0;

@@ -11,7 +11,7 @@ struct csv_layout {
     size_t data_line;
 };
 
-/** `known` is the name of some column, or NULL. */
+/** `known` is the name of some column, or nullptr. */
 struct csv_layout csv_find_layout(const char *text, size_t size, const char *known);
 
 /** A number's decimal mark. */

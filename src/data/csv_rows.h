@@ -2,7 +2,6 @@
 #ifndef TEMPERED_DATA_CSV_ROWS_H
 #define TEMPERED_DATA_CSV_ROWS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /** `count` stops at the last field that is not empty; `width` includes the empty ones after it. */

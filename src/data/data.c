@@ -17,9 +17,8 @@ enum { ROUNDED_LABELS = 32 };
 extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table, source_mnist,
     source_cifar10, source_svhn;
 
-const struct source *const sources[] = {&source_sphere,   &source_gaussian, &source_cube,
-                                        &source_spectrum, &source_table,    &source_mnist,
-                                        &source_cifar10,  &source_svhn,     NULL};
+const struct source *const sources[] = {&source_sphere, &source_gaussian, &source_cube, &source_spectrum, &source_table,
+                                        &source_mnist,  &source_cifar10,  &source_svhn, nullptr};
 
 struct kept_sample {
     struct space space;
@@ -105,7 +104,8 @@ static struct stream stream_of(const struct data *data, enum purpose purpose, st
 }
 
 static struct supply supply_of(const struct data *data, struct stream stream, size_t width, size_t count) {
-    return (struct supply){data, stream, width, data->source->order ? data->source->order(data, stream, count) : NULL};
+    return (struct supply){data, stream, width,
+                           data->source->order ? data->source->order(data, stream, count) : nullptr};
 }
 
 struct supply supply_start(const struct data *data, struct space space, size_t trial, size_t n) {
@@ -165,7 +165,7 @@ const struct sample *data_whole_test(const struct data *data, struct space space
 
 /* A formula is tried at points that are a few ulps off, which shows its slope and its own rounding. */
 double data_label_rounding(const struct data *data, struct space space, const struct sample *sample) {
-    const struct formula *target = source_has_d(data->source) ? data_target(data) : NULL;
+    const struct formula *target = source_has_d(data->source) ? data_target(data) : nullptr;
     if (data->classify || data->source->support == SUPPORT_FILES || (target && formula_is_constant(target)))
         return 0;
     const size_t count = smaller(sample->count, ROUNDED_LABELS), d = sample->d;

@@ -33,7 +33,7 @@ struct data {
     size_t held_bytes; /**< of rows from files, which a node holds once */
     size_t level_count;
     struct mode *levels; /**< what a spectrum's files hold; stored with the results */
-    char *notes;         /**< lines for the user about how files were read, or NULL */
+    char *notes;         /**< lines for the user about how files were read, or nullptr */
     void *state;
     struct kept_sample *test; /**< the latest that data_whole_test drew */
 };
@@ -66,7 +66,7 @@ struct supply {
     const struct data *data;
     struct stream stream; /**< with the source's own dimension */
     size_t width;
-    size_t *order; /**< of a file's rows; otherwise NULL */
+    size_t *order; /**< of a file's rows; otherwise nullptr */
 };
 
 struct source {
@@ -96,7 +96,7 @@ struct source {
     void (*close)(void *state);
 };
 
-/** Ends with NULL. */
+/** Ends with nullptr. */
 extern const struct source *const sources[];
 
 static inline bool source_has_d(const struct source *source) {
@@ -118,7 +118,7 @@ PRINTF_LIKE(2) void data_note(struct data *data, const char *format, ...);
 /** The formula that labels the points of a source that has a d. */
 const struct formula *data_target(const struct data *data);
 
-/** The setting that is an axis of every model, or NULL. */
+/** The setting that is an axis of every model, or nullptr. */
 const struct setting *data_manifolds(const struct data *data);
 
 /** The deviation of each coordinate off the manifold. */

@@ -30,7 +30,8 @@ struct memo {
 struct recipe data_recipe(const struct data *data) {
     const struct setting *coefficients = &data->settings[COEFFICIENTS];
     return (struct recipe){data->settings[EIGENVALUES].values->formula,
-                           coefficients->count ? coefficients->values->formula : NULL, data->level_count, data->levels};
+                           coefficients->count ? coefficients->values->formula : nullptr, data->level_count,
+                           data->levels};
 }
 
 static bool explain(const struct data *data, struct flaw flaw, struct error *error) {
@@ -64,7 +65,7 @@ static bool features_open(struct data *data, struct error *error) {
     data->state = allocate(1, sizeof(struct memo));
     data->train_rows = SIZE_MAX;
     free(data->levels); /* a results file's copy */
-    data->levels = NULL;
+    data->levels = nullptr;
     data->level_count = 0;
     for (size_t i = EIGENVALUES; i <= COEFFICIENTS; i++)
         if (setting_is_path(&data->settings[i]) &&

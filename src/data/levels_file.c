@@ -12,7 +12,7 @@ enum { EIGENVALUE, MULTIPLICITY, COEFFICIENT, COLUMNS };
 static const char *const names[COLUMNS] = {"eigenvalue", "multiplicity", "coefficient"};
 
 /* The largest trace and energy that leave the equations room. */
-#define LARGEST 1e150
+constexpr double LARGEST = 1e150;
 
 static bool find_columns(const struct sheet *sheet, size_t needed, size_t *columns, struct error *error) {
     if (sheet->rows > LEVELS_MAX)
@@ -52,7 +52,7 @@ bool levels_read(struct data *data, const char *path, bool coefficients_only, st
     const size_t needed = coefficients_only ? COEFFICIENT : EIGENVALUE;
     struct sheet sheet;
     size_t columns[COLUMNS] = {0};
-    bool ok = sheet_read_text(path, names[needed], (const char *const[]){NULL}, &sheet, error) &&
+    bool ok = sheet_read_text(path, names[needed], (const char *const[]){nullptr}, &sheet, error) &&
               find_columns(&sheet, needed, columns, error);
     if (ok && data->levels && data->level_count != sheet.rows)
         ok = fail(error, in_file(path), "has %zu coefficients for %zu rows of eigenvalues", sheet.rows,

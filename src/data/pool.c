@@ -30,9 +30,7 @@ double rows_label(const struct rows *rows, size_t i) {
     return rows->pixels ? ((const uint8_t *)rows->values)[at] : ((const double *)rows->values)[at];
 }
 
-struct pool *pool_new(struct data *data) {
-    return data->state = allocate(1, sizeof(struct pool));
-}
+struct pool *pool_new(struct data *data) { return data->state = allocate(1, sizeof(struct pool)); }
 
 /* The caller frees the list, which has the chosen rows first. */
 static size_t *choose_rows(const struct rows *rows, struct stream stream, size_t count) {
@@ -64,7 +62,7 @@ static struct rows split_off(struct rows *from, uint64_t seed, size_t count) {
 
 static bool fix_test_rows(struct pool *pool, uint64_t seed, const struct setting *asked, const char *origin,
                           struct error *error) {
-    const bool own_file = pool->test.values != NULL;
+    const bool own_file = pool->test.values != nullptr;
     if (own_file && pool->test.count == 0)
         return fail(error, in_file(origin), "has no row of the chosen classes");
     if (own_file && !asked->count)
@@ -125,8 +123,7 @@ void pool_point(const struct supply *supply, size_t index, double *x) {
 }
 
 /* Regression on two classes has them as -1 and 1. */
-double pool_label(const struct supply *supply, size_t index, const double *x) {
-    (void)x;
+double pool_label(const struct supply *supply, size_t index, const double *) {
     const struct pool *pool = supply->data->state;
     const double label = rows_label(rows_of(supply->data, supply->stream), supply->order[index]);
     return pool->classes == 2 && !supply->data->classify ? 2 * label - 1 : label;

@@ -47,6 +47,6 @@ void pool_close(void *state);
     .close = pool_close
 
 #define PARAM_TEST_ROWS \
-    { "test_points", PARAM_COUNT, .help = "test rows to use (all of test, or 2000 of train)", .most = 1e8 }
+    {"test_points", PARAM_COUNT, .help = "test rows to use (all of test, or 2000 of train)", .most = 1e8}
 
 #endif

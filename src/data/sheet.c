@@ -44,7 +44,7 @@ static bool read_either(struct sheet *sheet, const char *known, struct error *er
 }
 
 bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct error *error) {
-    return sheet_read_text(path, known, NULL, sheet, error);
+    return sheet_read_text(path, known, nullptr, sheet, error);
 }
 
 bool sheet_read_text(const char *path, const char *known, const char *const *text_columns, struct sheet *sheet,
@@ -135,13 +135,13 @@ bool sheet_check_not_misspelt(const struct sheet *sheet, const char *name, const
 }
 
 bool sheet_check_numbers(const struct sheet *sheet, const size_t *columns, size_t count, struct error *error) {
-    const struct sheet_column *first = NULL;
+    const struct sheet_column *first = nullptr;
     for (size_t j = 0; j < count; j++) {
         const struct sheet_column *column = &sheet->columns[columns[j]];
         if (column->fault && (!first || column->fault_row < first->fault_row))
             first = column;
     }
-    return !first || fail(error, in_file(NULL), "%s", first->fault);
+    return !first || fail(error, in_file(nullptr), "%s", first->fault);
 }
 
 void sheet_add_word(struct sheet *sheet, size_t column, struct word word) {

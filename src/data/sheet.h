@@ -13,8 +13,8 @@ struct word {
 };
 
 struct sheet_column {
-    char *name;  /**< NULL if the file has no header; empty if the header leaves it unnamed */
-    char *fault; /**< the message for its first cell that is not a number, or NULL */
+    char *name;  /**< nullptr if the file has no header; empty if the header leaves it unnamed */
+    char *fault; /**< the message for its first cell that is not a number, or nullptr */
     size_t fault_row;
     char **texts; /**< each row's cell as it was written, if the reader was asked for this column */
     size_t word_count, word_capacity;
@@ -34,10 +34,10 @@ struct sheet {
     double *values; /**< by rows */
 };
 
-/** Reads either format. `known` is the name of some column, which helps to find the header, or NULL.
+/** Reads either format. `known` is the name of some column, which helps to find the header, or nullptr.
  *  Clear the sheet whether or not this succeeds. */
 bool sheet_read(const char *path, const char *known, struct sheet *sheet, struct error *error);
-/** The same, and keeps the text of the columns named in a list that ends with NULL. */
+/** The same, and keeps the text of the columns named in a list that ends with nullptr. */
 bool sheet_read_text(const char *path, const char *known, const char *const *text_columns, struct sheet *sheet,
                      struct error *error);
 /** The same as the first, and keeps every column's words. */
@@ -48,7 +48,7 @@ static inline struct place sheet_place(const struct sheet *sheet, size_t row) {
     return (struct place){sheet->path, sheet->lines ? sheet->lines[row] : 0};
 }
 
-static inline bool sheet_has_header(const struct sheet *sheet) { return sheet->columns[0].name != NULL; }
+static inline bool sheet_has_header(const struct sheet *sheet) { return sheet->columns[0].name != nullptr; }
 
 /** Finds a column by its exact name, or else by the only name that differs in case alone. */
 bool sheet_find(const struct sheet *sheet, const char *name, size_t *column);

@@ -168,7 +168,7 @@ static bool read_text(struct sheet *sheet, const char *text, size_t size, const 
 }
 
 bool sheet_read_csv(struct sheet *sheet, const char *known, struct error *error) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     if (!text_read_file(sheet->path, FILE_BYTES_MAX, &text, &size, error))
         return false;

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "data/sheet.h"
 
-#define CELLS_MAX 8e9
+constexpr double CELLS_MAX = 8e9;
 
 struct part {
     char *name;
@@ -22,12 +22,11 @@ struct parts {
     struct part *items;
 };
 
-static herr_t collect(hid_t group, const char *name, const H5L_info_t *link, void *context) {
-    (void)link;
+static herr_t collect(hid_t group, const char *name, const H5L_info_t *, void *context) {
     struct parts *parts = context;
     const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT), space = H5Dget_space(dataset);
     hsize_t shape[H5S_MAX_RANK] = {0, 1};
-    const int rank = H5Sget_simple_extent_dims(space, shape, NULL);
+    const int rank = H5Sget_simple_extent_dims(space, shape, nullptr);
     hdf_close(space);
     if (rank < 1 || H5DSis_scale(dataset) > 0) { /* a group, a lone value, or xarray's row index */
         hdf_close(dataset);
@@ -135,7 +134,7 @@ static void read_array(struct sheet *sheet, const struct part *part, size_t firs
             part->width == 1 ? text_copy(part->name) : text_format("%s[%zu]", part->name, j);
     read_columns(sheet, part->dataset, H5T_NATIVE_DOUBLE, first, part->width);
     if (part->width == 1)
-        read_words(sheet, part->dataset, NULL, part->type, first);
+        read_words(sheet, part->dataset, nullptr, part->type, first);
 }
 
 bool sheet_read_hdf5(struct sheet *sheet, struct error *error) {
@@ -143,7 +142,7 @@ bool sheet_read_hdf5(struct sheet *sheet, struct error *error) {
     if (file < 0)
         return fail(error, in_file(sheet->path), "this HDF5 file is damaged or cut short");
     struct parts parts = {0};
-    H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, NULL, collect, &parts);
+    H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &parts);
     if (parts.count)
         qsort(parts.items, parts.count, sizeof *parts.items, compare_parts);
     const bool ok = lay_out(sheet, &parts, error);

@@ -27,7 +27,7 @@ static const struct param params[] = {
 const struct formula *data_target(const struct data *data) { return data->settings[TARGET].values[0].formula; }
 
 const struct setting *data_manifolds(const struct data *data) {
-    return source_has_d(data->source) && data->settings[MANIFOLD_D].count ? &data->settings[MANIFOLD_D] : NULL;
+    return source_has_d(data->source) && data->settings[MANIFOLD_D].count ? &data->settings[MANIFOLD_D] : nullptr;
 }
 
 double data_off_manifold(const struct data *data) {
@@ -37,7 +37,7 @@ double data_off_manifold(const struct data *data) {
 static bool synthetic_open(struct data *data, struct error *error) {
     const struct formula *target = data_target(data);
     data->summary.test_points = (uint64_t)data->settings[TEST_POINTS].values[0].number;
-    data->summary.has_signal = !formula_is_constant(target) || formula_evaluate(target, NULL, NULL) != 0;
+    data->summary.has_signal = !formula_is_constant(target) || formula_evaluate(target, nullptr, nullptr) != 0;
     data->summary.classes = data->classify ? 2 : 0;
     data->train_rows = SIZE_MAX;
     if (data_off_manifold(data) > 0 && !data_manifolds(data))
@@ -93,8 +93,7 @@ static bool synthetic_check(const struct data *data, const struct setting *dimen
     return ok;
 }
 
-static double synthetic_label(const struct supply *supply, size_t index, const double *x) {
-    (void)index;
+static double synthetic_label(const struct supply *supply, size_t, const double *x) {
     const double value = formula_evaluate(data_target(supply->data), &(double){(double)supply->stream.d}, x);
     return supply->data->classify && !isnan(value) ? value > 0 : value;
 }

@@ -32,7 +32,7 @@ static bool keep_columns(struct sheet *sheet, const struct columns *columns, con
         memcpy(rows_at(rows, i), row, rows->width * sizeof *row);
     }
     free(row);
-    sheet->values = NULL;
+    sheet->values = nullptr;
     return !classes->count || table_apply_classes(sheet, label_column(columns), classes, rows, error);
 }
 
@@ -40,7 +40,7 @@ static bool read_files(struct data *data, struct pool *pool, struct classes *cla
     const struct setting *settings = data->settings;
     const char *label = setting_text(&settings[LABEL]), *test_path = setting_text(&settings[TEST]);
     double number = 0;
-    const char *known = label && !text_to_number(label, &number) ? label : NULL;
+    const char *known = label && !text_to_number(label, &number) ? label : nullptr;
     bool (*read)(const char *, const char *, struct sheet *, struct error *) =
         data->classify ? sheet_read_words : sheet_read;
     struct sheet train = {0}, test = {0};

@@ -19,10 +19,10 @@ static bool advance(struct cursor *cursor, size_t row, double number, struct err
     const struct sheet_column *column = cursor->column;
     const struct word *word = cursor->words < column->word_count && column->words[cursor->words].row == row
                                   ? &column->words[cursor->words++]
-                                  : NULL;
+                                  : nullptr;
     cursor->label = word ? (struct value){.text = word->text} : (struct value){.number = number};
     cursor->place = (struct place){cursor->sheet->path, word ? word->line : 0};
-    return word || isfinite(number) || fail(error, in_file(NULL), "%s", column->fault);
+    return word || isfinite(number) || fail(error, in_file(nullptr), "%s", column->fault);
 }
 
 /* A word that the job does not list may be a slip for one that it does. */

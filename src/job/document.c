@@ -52,7 +52,7 @@ static size_t find_key(const struct node *map, const char *key) {
 
 const struct node *node_get(const struct node *map, const char *key) {
     const size_t i = find_key(map, key);
-    return i < map->count ? map->items[i + 1] : NULL;
+    return i < map->count ? map->items[i + 1] : nullptr;
 }
 
 static struct place place_of(const struct loader *loader, size_t line) {
@@ -219,13 +219,13 @@ static struct node *load(struct document *document, const char *text, size_t siz
     for (size_t i = 0; i < loader->anchor_count; i++)
         free(loader->anchors[i].name);
     free(loader);
-    return ok ? root : NULL;
+    return ok ? root : nullptr;
 }
 
 bool document_parse(struct document *document, const char *text, size_t size, const char *file, struct error *error) {
     *document = (struct document){0};
     document->root = load(document, text, size, (struct place){file, 1}, error);
-    return document->root != NULL;
+    return document->root != nullptr;
 }
 
 bool document_set(struct document *document, const char *assignment, struct error *error) {
@@ -259,7 +259,7 @@ bool document_set(struct document *document, const char *assignment, struct erro
 }
 
 void document_clear(struct document *document) {
-    for (struct node *node = document->newest, *older = NULL; node; node = older) {
+    for (struct node *node = document->newest, *older = nullptr; node; node = older) {
         older = node->older;
         free(node->text);
         free(node->items);

@@ -30,7 +30,7 @@ bool document_parse(struct document *document, const char *text, size_t size, co
 bool document_set(struct document *document, const char *assignment, struct error *error);
 void document_clear(struct document *document);
 
-/** The value of `key`, or NULL. */
+/** The value of `key`, or nullptr. */
 const struct node *node_get(const struct node *map, const char *key);
 
 #endif

@@ -6,7 +6,7 @@
 #include "job/job.h"
 
 static int text_node(yaml_document_t *document, const char *text, yaml_scalar_style_t style) {
-    return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1, style);
+    return yaml_document_add_scalar(document, nullptr, (const yaml_char_t *)text, -1, style);
 }
 
 static void put(yaml_document_t *document, int map, const char *key, int value) {
@@ -20,7 +20,7 @@ static void put_word(yaml_document_t *document, int map, const char *key, const 
 }
 
 static int put_map(yaml_document_t *document, int parent, const char *key) {
-    const int map = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    const int map = yaml_document_add_mapping(document, nullptr, YAML_BLOCK_MAPPING_STYLE);
     put(document, parent, key, map);
     return map;
 }
@@ -35,11 +35,11 @@ static int value_node(yaml_document_t *document, const struct value *value) {
 }
 
 static int groups_node(yaml_document_t *document, const struct setting *setting) {
-    const int list = yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE);
+    const int list = yaml_document_add_sequence(document, nullptr, YAML_FLOW_SEQUENCE_STYLE);
     int group = 0;
     for (size_t i = 0; i < setting->count; i++) {
         if (i == 0 || setting->values[i].number != setting->values[i - 1].number) {
-            group = yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE);
+            group = yaml_document_add_sequence(document, nullptr, YAML_FLOW_SEQUENCE_STYLE);
             yaml_document_append_sequence_item(document, list, group);
         }
         yaml_document_append_sequence_item(document, group, value_node(document, &setting->values[i]));
@@ -51,7 +51,7 @@ static void put_setting(yaml_document_t *document, int map, const struct setting
     if (setting->count == 0)
         return;
     const int node = setting->param->type == PARAM_GROUPS ? groups_node(document, setting)
-                     : setting->listed ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
+                     : setting->listed ? yaml_document_add_sequence(document, nullptr, YAML_FLOW_SEQUENCE_STYLE)
                                        : value_node(document, setting->values);
     for (size_t i = 0; setting->listed && i < setting->count; i++)
         yaml_document_append_sequence_item(document, node, value_node(document, &setting->values[i]));
@@ -97,12 +97,12 @@ static void put_models(yaml_document_t *document, int root, const struct job *jo
 
 char *job_text(const struct job *job) {
     yaml_document_t document;
-    yaml_document_initialize(&document, NULL, NULL, NULL, true, true);
-    const int root = yaml_document_add_mapping(&document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    yaml_document_initialize(&document, nullptr, nullptr, nullptr, true, true);
+    const int root = yaml_document_add_mapping(&document, nullptr, YAML_BLOCK_MAPPING_STYLE);
     put_study(&document, root, &job->study);
     put_models(&document, root, job);
 
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     yaml_emitter_t emitter;

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "job/settings.h"
 
-#define CELLS_MAX 1e8
-#define RECORDS_MAX 4e9
+constexpr double CELLS_MAX = 1e8;
+constexpr double RECORDS_MAX = 4e9;
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum { FILE_BYTES_MAX = 10000000, MODEL_NAME_MAX = 200 };
@@ -63,7 +63,7 @@ const char *const task_names[] = {"regression", "classification"};
 static void make_absolute(struct value *path, const char *job_path) {
     if (path->text[0] == '/')
         return;
-    char *copy = text_copy(job_path), *folder = realpath(dirname(copy), NULL), *relative = path->text;
+    char *copy = text_copy(job_path), *folder = realpath(dirname(copy), nullptr), *relative = path->text;
     path->text = text_format("%s/%s", folder ? folder : ".", relative);
     free(relative);
     free(folder);
@@ -82,7 +82,7 @@ static bool read_task(const struct node *map, struct data *data, struct error *e
 static bool read_data(const struct node *root, struct job *job, struct error *error) {
     struct data *data = &job->study.data;
     const struct node *map = read_required(root, "data", "the job", error);
-    const struct node *source = map ? read_required(map, "source", "data", error) : NULL;
+    const struct node *source = map ? read_required(map, "source", "data", error) : nullptr;
     struct names choices = {0}, keys = {2, {"source", "task"}};
     for (size_t i = 0; sources[i]; i++)
         names_add(&choices, sources[i]->name);
@@ -111,7 +111,7 @@ static bool check_grid_keys(const struct node *grid, const struct source *source
         return false;
     const struct node *d = node_get(grid, "d");
     if (source_has_d(source))
-        return read_required(grid, "d", "grid", error) != NULL;
+        return read_required(grid, "d", "grid", error) != nullptr;
     return !d || source->support == SUPPORT_FILES ||
            fail(error, d->place, "a %s has as many dimensions as eigenvalues; remove grid.d", source->name);
 }
@@ -143,7 +143,7 @@ static bool read_solver(const struct node *map, struct model *model, struct erro
     const struct node *node = node_get(map, "solver");
     if (node && !read_choice(node, "solver", &choices, &chosen, error))
         return false;
-    model->solver = chosen ? offered[chosen - 1] : NULL;
+    model->solver = chosen ? offered[chosen - 1] : nullptr;
     return true;
 }
 
@@ -188,7 +188,7 @@ static bool check_model_keys(const struct node *map, const char *what, const str
 /* A method without a ridge has the default, which is then no axis of its results. */
 static bool read_grid_axes(const struct node *map, const char *what, const struct node *grid, struct model *model,
                            struct error *error) {
-    model->own_ridge = node_get(map, "ridge") != NULL;
+    model->own_ridge = node_get(map, "ridge") != nullptr;
     for (size_t axis = 0; axis < AXIS_PARAMS; axis++) {
         const enum form form = axis == AXIS_RIDGE ? FORM_FORMULA_AXIS : FORM_AXIS;
         if (!read_setting(grid, "grid", &grid_params[axis], form, &model->axes[axis], error))
@@ -221,7 +221,7 @@ static bool read_axes(const struct node *root, const struct data *data, const st
     for (const struct param *param = model->kind.params; ok && param->name; param++)
         ok = add_axis(map, what, param, FORM_FORMULA_AXIS, model, error);
     const struct setting *manifolds = data_manifolds(data);
-    model->has_manifold = manifolds != NULL;
+    model->has_manifold = manifolds != nullptr;
     return ok && (!manifolds || add_axis(node_get(root, "data"), "data", manifolds->param, FORM_AXIS, model, error));
 }
 
@@ -289,18 +289,18 @@ struct job *job_read(const char *text, size_t size, const char *name, char *cons
     if (ok)
         return job;
     job_free(job);
-    return NULL;
+    return nullptr;
 }
 
 struct job *job_parse(const char *text, const char *name, struct error *error) {
-    return job_read(text, strlen(text), name, NULL, 0, error);
+    return job_read(text, strlen(text), name, nullptr, 0, error);
 }
 
 struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     if (!text_read_file(path, FILE_BYTES_MAX, &text, &size, error))
-        return NULL;
+        return nullptr;
     struct job *job = job_read(text, size, path, overrides, override_count, error);
     free(text);
     return job;
@@ -349,5 +349,5 @@ const struct model *job_model(const struct job *job, const char *name) {
     for (size_t i = 0; i < job->model_count; i++)
         if (strcmp(job->models[i].name, name) == 0)
             return &job->models[i];
-    return NULL;
+    return nullptr;
 }

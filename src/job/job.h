@@ -9,7 +9,7 @@ struct job {
     struct study study;
     size_t model_count;
     struct model *models;
-    struct estimates *estimates; /**< one for each model, where a results file stands in for data files; else NULL */
+    struct estimates *estimates; /**< one for each model, where a results file stands in for data files; else nullptr */
 };
 
 /** The keys at the top of a job and under `grid`. The latter follow AXIS_D to AXIS_RIDGE. */
@@ -18,7 +18,7 @@ extern const struct param job_params[], grid_params[];
 /** The values of data.task, by whether it classifies. */
 extern const char *const task_names[];
 
-/** Reads a job file and applies the "KEY=YAML" overrides. NULL on bad input. */
+/** Reads a job file and applies the "KEY=YAML" overrides. nullptr on bad input. */
 struct job *job_load(const char *path, char *const *overrides, size_t override_count, struct error *error);
 
 /** The same from text. `name` stands for it in messages. */
@@ -41,12 +41,12 @@ void job_free(struct job *job);
 /** The job as YAML, with its defaults, ranges and paths written out. The caller frees it. */
 char *job_text(const struct job *job);
 
-/** NULL if there is none of that name. */
+/** nullptr if there is none of that name. */
 const struct model *job_model(const struct job *job, const char *name);
 
 /** The theory of one of its models. The caller frees it. */
 static inline struct theory *job_theory(const struct job *job, const struct model *model) {
-    return theory_new(&job->study, model, job->estimates ? &job->estimates[model - job->models] : NULL, 0);
+    return theory_new(&job->study, model, job->estimates ? &job->estimates[model - job->models] : nullptr, 0);
 }
 
 /** Whether `job` asks for all that `old` did, so that old's results are results of `job`.

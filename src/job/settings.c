@@ -61,7 +61,7 @@ bool read_keys(const struct node *map, const char *what, const struct names *val
 
 const struct node *read_required(const struct node *map, const char *key, const char *what, struct error *error) {
     if (!is_map(map, what, error))
-        return NULL;
+        return nullptr;
     const struct node *value = node_get(map, key);
     if (value)
         return value;
@@ -70,7 +70,7 @@ const struct node *read_required(const struct node *map, const char *key, const 
         if (text_is_near(map->items[i]->text, key))
             error_set(error, map->items[i]->place, "unknown key '%.80s' in %s; did you mean '%s'?", map->items[i]->text,
                       what, key);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_one_value(const struct node *node, const char *key, struct error *error) {
@@ -102,7 +102,7 @@ static bool read_numeric(const struct node *node, const struct param *param, enu
             *value = (struct value){NAN, text_copy(node->text), formula};
             return true;
         }
-        const double number = formula_evaluate(formula, NULL, NULL);
+        const double number = formula_evaluate(formula, nullptr, nullptr);
         value->number = number > 0 ? param_round(param, number) : number;
         formula_free(formula);
     }
@@ -145,7 +145,7 @@ static bool read_plain(const struct node *node, const struct param *param, doubl
 static double tidy(double number) {
     char text[32];
     snprintf(text, sizeof text, "%.11e", number);
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }
 
 static bool fill_range(struct setting *setting, double from, double to, size_t count, bool logarithmic,
@@ -217,14 +217,14 @@ static bool sort_values(struct setting *setting, struct error *error) {
  * list that is also out of order, like [100, 1,500], is in doubt. */
 static bool commas_are_clear(const struct node *list, const struct param *param, struct error *error) {
     bool spaced = false, ascending = true;
-    const struct node *tight = NULL;
+    const struct node *tight = nullptr;
     for (size_t i = 1; i < list->count; i++) {
         const struct node *before = list->items[i - 1], *item = list->items[i];
         const bool touching = item->start == before->end + 1;
         spaced |= !touching;
         if (touching && !tight && !strpbrk(before->text, ".eE") && !strchr(item->text, '.'))
             tight = before;
-        ascending &= strtod(before->text, NULL) < strtod(item->text, NULL);
+        ascending &= strtod(before->text, nullptr) < strtod(item->text, nullptr);
     }
     return !spaced || !tight || (ascending && param_is_whole(param)) ||
            fail(error, tight->place,

@@ -25,7 +25,7 @@ void names_add_params(struct names *names, const struct param *table);
 /** Refuses a node that is not a map, or that has a key outside `valid`. `what` names the map in messages. */
 bool read_keys(const struct node *map, const char *what, const struct names *valid, struct error *error);
 
-/** The value of a key that must be there, or NULL. */
+/** The value of a key that must be there, or nullptr. */
 const struct node *read_required(const struct node *map, const char *key, const char *what, struct error *error);
 
 /** Finds the node's text among `valid`. */

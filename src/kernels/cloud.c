@@ -80,7 +80,7 @@ struct cloud *cloud_of_rows(const struct kernel *kernel, const double *x, size_t
     return lay_out(kernel, (struct cloud){.count = count, .d = d, .points = copy, .own_points = copy}, partner);
 }
 
-/* Takes `centre` from each row of d, unless it is NULL. */
+/* Takes `centre` from each row of d, unless it is nullptr. */
 static float *rounded(const double *values, size_t count, size_t d, const double *centre) {
     float *singles = allocate(count * d + LANES_MAX, sizeof *singles);
     prefer_huge_pages(singles, count * d * sizeof *singles);
@@ -94,14 +94,15 @@ struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *clo
     const size_t count = cloud->count, d = cloud->d;
     /* Points far from the origin would lose the digits that their distances are made of. */
     const bool movable = kernel->type->geometry == GEOMETRY_DISTANCE;
-    double *centre = movable && !cloud->centred ? mean_point(partner->points, partner->count, d) : NULL;
+    double *centre = movable && !cloud->centred ? mean_point(partner->points, partner->count, d) : nullptr;
     struct cloud *single = allocate(1, sizeof *single);
-    *single = (struct cloud){.count = count,
-                             .d = d,
-                             .own_points = movable && cloud->centred ? NULL : rounded(cloud->points, count, d, centre),
-                             .lengths = cloud->lengths ? rounded(cloud->lengths, count, 1, NULL) : NULL,
-                             .centred = cloud->centred ? rounded(cloud->centred, count, d, NULL) : NULL,
-                             .squares = cloud->squares ? rounded(cloud->squares, count, 1, NULL) : NULL};
+    *single =
+        (struct cloud){.count = count,
+                       .d = d,
+                       .own_points = movable && cloud->centred ? nullptr : rounded(cloud->points, count, d, centre),
+                       .lengths = cloud->lengths ? rounded(cloud->lengths, count, 1, nullptr) : nullptr,
+                       .centred = cloud->centred ? rounded(cloud->centred, count, d, nullptr) : nullptr,
+                       .squares = cloud->squares ? rounded(cloud->squares, count, 1, nullptr) : nullptr};
     single->points = single->own_points ? single->own_points : single->centred;
     if (cloud->coordinates)
         transpose_points(single, sizeof(float));

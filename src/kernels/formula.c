@@ -3,7 +3,7 @@
 static const struct scope scope = {.names = {"r", "dot", "n", "d"}};
 
 static double value_at(const struct kernel *kernel, double r, double dot) {
-    return formula_evaluate(kernel->formula, (const double[]){r, dot, kernel->n, kernel->d}, NULL);
+    return formula_evaluate(kernel->formula, (const double[]){r, dot, kernel->n, kernel->d}, nullptr);
 }
 
 static void evaluate(const struct kernel *kernel, const struct tile *tile) {

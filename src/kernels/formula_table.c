@@ -17,7 +17,7 @@ struct table {
 
 static float value_at(const struct kernel *kernel, float square) {
     return (float)formula_evaluate(kernel->formula, (const double[]){sqrt((double)square), 0, kernel->n, kernel->d},
-                                   NULL);
+                                   nullptr);
 }
 
 static void fill_octave(const struct kernel *kernel, uint32_t octave) {

@@ -108,14 +108,14 @@ struct balance {
 };
 
 /** A peak starts at minus this, and an infinite weight counts as this. */
-#define PEAK_MAX 1e300
+constexpr double PEAK_MAX = 1e300;
 
 struct vector_code {
     const char *name;
     size_t lanes, scalar_size;
     const struct vector_code *single;                      /**< the same instructions in single precision */
     const struct arithmetic *arithmetic, *pair_arithmetic; /**< and in double and double-double, on blocks */
-    const struct kernel_type *const *kernels;              /**< ends with NULL */
+    const struct kernel_type *const *kernels;              /**< ends with nullptr */
     /** Sets the tile's size and the kernel's geometry. Its rows past rows.count hold values of no meaning. */
     void (*measure)(const struct kernel *kernel, struct span rows, struct span columns, struct tile *tile);
     /** Lists the rows of a measured tile that are nearer to a column than `limit`, and returns their number. */
@@ -132,7 +132,7 @@ struct vector_code {
     void (*weigh)(const struct tile *tile, struct balance balance);
 };
 
-/** The code that this processor can run, fastest first, ending with NULL. */
+/** The code that this processor can run, fastest first, ending with nullptr. */
 const struct vector_code *const *vector_codes(void);
 
 /** The fastest, unless the environment's TEMPERED_VECTOR names another of them. */

@@ -1,15 +1,9 @@
 #include "kernels/list.h"
 
 /* The geometry is already the answer. */
-static void evaluate(const struct kernel *kernel, const struct tile *tile) {
-    (void)kernel;
-    (void)tile;
-}
+static void evaluate(const struct kernel *, const struct tile *) {}
 
-static struct texture texture(const struct kernel *kernel) {
-    (void)kernel;
-    return (struct texture){INFINITY, 1, 1};
-}
+static struct texture texture(const struct kernel *) { return (struct texture){INFINITY, 1, 1}; }
 
 const struct kernel_type VARIANT(kernel_linear) = {
     .name = "linear",

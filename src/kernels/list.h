@@ -39,7 +39,6 @@ INLINE void each_distance(const struct tile *tile, real (*profile)(real, const r
     real_store(last, profile(next, constants));
 }
 
-#define PARAM_BANDWIDTH \
-    { "bandwidth", PARAM_POSITIVE, .help = "the length scale h", .fallback = "1" }
+#define PARAM_BANDWIDTH {"bandwidth", PARAM_POSITIVE, .help = "the length scale h", .fallback = "1"}
 
 #endif

@@ -21,8 +21,8 @@ struct pairs {
 INLINE void pair_block(const struct pairs *pairs, size_t i, size_t j, size_t strip, size_t wide, bool distance) {
     real sums[WIDE][STRIP] = {0};
     const scalar *rows = pairs->rows + i, *columns = pairs->columns + j * pairs->d;
-    for (size_t k = 0; k < pairs->d; k++, rows += pairs->stride)
-        UNROLLED for (size_t c = 0; c < wide; c++) {
+    for (size_t k = 0; k < pairs->d; k++, rows += pairs->stride) UNROLLED
+        for (size_t c = 0; c < wide; c++) {
             const real z = real_of(columns[c * pairs->d + k]);
             UNROLLED for (size_t s = 0; s < strip; s++) {
                 const real x = real_load(rows + s * LANES), difference = real_sub(x, z);
@@ -30,8 +30,9 @@ INLINE void pair_block(const struct pairs *pairs, size_t i, size_t j, size_t str
                     distance ? real_mul_add(difference, difference, sums[c][s]) : real_mul_add(x, z, sums[c][s]);
             }
         }
-    UNROLLED for (size_t c = 0; c < wide; c++) UNROLLED for (size_t s = 0; s < strip; s++)
-        real_store(pairs->plane + (j + c) * pairs->height + i + s * LANES, sums[c][s]);
+    UNROLLED for (size_t c = 0; c < wide; c++) UNROLLED
+        for (size_t s = 0; s < strip; s++)
+            real_store(pairs->plane + (j + c) * pairs->height + i + s * LANES, sums[c][s]);
 }
 
 INLINE void pair_columns(const struct pairs *pairs, size_t j, size_t wide, bool distance) {

@@ -15,17 +15,18 @@ INLINE void product_block(const struct product *product, size_t first, size_t st
     const size_t across = transposed ? product->rows : LANES, along = transposed ? LANES : product->rows;
     real sums[WIDEST][STRIP] = {0};
     const scalar *values = product->values + first * across;
-    for (size_t k = 0; k < product->depth; k++, values += along)
-        UNROLLED for (size_t c = 0; c < wide; c++) {
+    for (size_t k = 0; k < product->depth; k++, values += along) UNROLLED
+        for (size_t c = 0; c < wide; c++) {
             const scalar *weights = product->weights + c * product->weight_stride;
             const real weight = transposed ? real_load(weights + k * LANES) : real_of(weights[k]);
-            UNROLLED for (size_t s = 0; s < strip; s++) sums[c][s] =
-                real_mul_add(real_load(values + s * across), weight, sums[c][s]);
+            UNROLLED for (size_t s = 0; s < strip; s++)
+                sums[c][s] = real_mul_add(real_load(values + s * across), weight, sums[c][s]);
         }
-    UNROLLED for (size_t c = 0; c < wide; c++) UNROLLED for (size_t s = 0; s < strip; s++) {
-        scalar *out = product->out + c * product->out_stride + (first + s) * LANES;
-        real_store(out, real_add(real_load(out), sums[c][s]));
-    }
+    UNROLLED for (size_t c = 0; c < wide; c++) UNROLLED
+        for (size_t s = 0; s < strip; s++) {
+            scalar *out = product->out + c * product->out_stride + (first + s) * LANES;
+            real_store(out, real_add(real_load(out), sums[c][s]));
+        }
 }
 
 INLINE void product_columns(const struct product *product, size_t wide, bool transposed) {
@@ -40,8 +41,9 @@ INLINE void product_columns(const struct product *product, size_t wide, bool tra
 INLINE void each_group(struct product product, size_t width, bool transposed) {
     for (size_t groups = (width + WIDEST - 1) / WIDEST; groups > 0; groups--) {
         const size_t wide = width / groups;
-        UNROLLED for (size_t constant = 1; constant <= WIDEST; constant++) if (wide == constant)
-            product_columns(&product, constant, transposed);
+        UNROLLED for (size_t constant = 1; constant <= WIDEST; constant++)
+            if (wide == constant)
+                product_columns(&product, constant, transposed);
         product.weights += wide * product.weight_stride;
         product.out += wide * product.out_stride;
         width -= wide;

@@ -6,7 +6,7 @@
 #ifndef TEMPERED_KERNELS_REAL_H
 #define TEMPERED_KERNELS_REAL_H
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define UNROLLED _Pragma("GCC unroll 16")
 
 #if defined(VECTOR_MULTI)

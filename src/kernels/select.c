@@ -9,12 +9,12 @@ extern const struct vector_code vector_code_portable, vector_code_avx2, vector_c
 const struct vector_code *const *vector_codes(void) {
 #ifdef __x86_64__
     static const struct vector_code *const codes[] = {&vector_code_avx512, &vector_code_avx2, &vector_code_portable,
-                                                      NULL};
+                                                      nullptr};
     if (__builtin_cpu_supports("avx512f"))
         return codes;
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? codes + 1 : codes + 2;
 #else
-    static const struct vector_code *const codes[] = {&vector_code_portable, NULL};
+    static const struct vector_code *const codes[] = {&vector_code_portable, nullptr};
     return codes;
 #endif
 }

@@ -19,8 +19,7 @@ static double debye_factor(double p, double x) {
 }
 
 /* Poisson's distribution. */
-static double gaussian_term(const struct series *series, double m, bool odd) {
-    (void)odd;
+static double gaussian_term(const struct series *series, double m, bool) {
     const double mean = series->params[0];
     if (m == 0)
         return -mean;
@@ -45,8 +44,7 @@ void gaussian_series(const struct kernel *kernel, struct series *series) {
 
 /* A Matern kernel mixes Gaussian ones, with an inverse gamma distribution of shape nu and scale b = nu / h^2 on 1 /
  * h^2. So a_m = 2 b^((m + nu) / 2) K_(m - nu)(2 sqrt b) / (Gamma(nu) m!).  */
-static double matern_term(const struct series *series, double m, bool odd) {
-    (void)odd;
+static double matern_term(const struct series *series, double m, bool) {
     const double nu = series->params[0], b = series->params[1], order = m - nu;
     const double square = 4 * b / order / order, rise = square / (1 + sqrt(1 + square));
     const double p = 1 / (1 + rise);
@@ -89,8 +87,7 @@ void matern_series(const struct kernel *kernel, struct series *series) {
     mixture_series(kernel->params[NU], kernel->params[BANDWIDTH], series);
 }
 
-static double binomial_term(const struct series *series, double m, bool odd) {
-    (void)odd;
+static double binomial_term(const struct series *series, double m, bool) {
     const double left = series->params[DEGREE] - m;
     if (left <= 0)
         return left == 0 ? 0 : -INFINITY;
@@ -104,13 +101,10 @@ static void binomial_series(double degree, double offset, struct series *series)
     series->last[!odd] = offset > 0 ? degree - 1 : -1;
     set_head(series);
     if (degree > DEGREE_MAX)
-        series->far = NULL;
+        series->far = nullptr;
 }
 
-void linear_series(const struct kernel *kernel, struct series *series) {
-    (void)kernel;
-    binomial_series(1, 0, series);
-}
+void linear_series(const struct kernel *, struct series *series) { binomial_series(1, 0, series); }
 
 void polynomial_series(const struct kernel *kernel, struct series *series) {
     binomial_series(kernel->params[DEGREE], kernel->params[OFFSET], series);

@@ -13,7 +13,7 @@ enum { DEPTH, WEIGHT_VARIANCE, BIAS_VARIANCE };
 enum { SERIES_HEAD = 256, SERIES_KNOTS = 100 };
 
 struct series {
-    /** log a_m for m >= SERIES_HEAD - 32, smooth in a real m among the even or the odd terms. NULL if the
+    /** log a_m for m >= SERIES_HEAD - 32, smooth in a real m among the even or the odd terms. nullptr if the
      *  coefficients could not be had; `last` and `cusp` still hold. */
     double (*far)(const struct series *series, double m, bool odd);
     double head[SERIES_HEAD]; /**< log a_m */

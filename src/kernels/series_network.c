@@ -12,7 +12,7 @@
 
 typedef long double complex number;
 
-#define FIRST_KNOT 128.0
+constexpr double FIRST_KNOT = 128.0;
 #define KNOT_STEP (1.0 / 6)
 enum { TALBOT_NODES = 12, STENCIL = 8 };
 

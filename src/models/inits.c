@@ -66,7 +66,7 @@ static struct gathering *gathering_of(const struct inits *inits, size_t fit) {
 }
 
 /* Welford's step for draw `count`. Returns the mean of what it adds to the squared deviations, and adds that to
- * `squares` unless they are NULL. A draw that is not counted leaves the means as they are. */
+ * `squares` unless they are nullptr. A draw that is not counted leaves the means as they are. */
 static double add_values(double *means, double *squares, const double *values, size_t m, size_t count, bool counted) {
     double sum = 0;
     for (size_t i = 0; i < m; i++) {
@@ -100,10 +100,10 @@ static void add_points(struct gathering *gathering, const struct outcome *outcom
                        outcome->mean_residual + at * m, m, count, counted);
     if (!counted)
         return;
-    add_values(gathering->gain, NULL, outcome->noise_gain, sheets * m, count, true);
+    add_values(gathering->gain, nullptr, outcome->noise_gain, sheets * m, count, true);
     for (size_t c = 0; c < gathering->width; c++)
         gathering->scatters[c] +=
-            add_values(gathering->predictions + c * m, NULL, outcome->columns[c].prediction, m, count, true);
+            add_values(gathering->predictions + c * m, nullptr, outcome->columns[c].prediction, m, count, true);
 }
 
 /* The first failure stands for all. */
@@ -191,6 +191,4 @@ static void hand_back(void *context, size_t fit, size_t trial, enum stage stage)
     gathering->handed_back = true;
 }
 
-struct sink inits_sink(struct inits *inits) {
-    return (struct sink){take, rest, hand_back, inits, inits->sink.watcher};
-}
+struct sink inits_sink(struct inits *inits) { return (struct sink){take, rest, hand_back, inits, inits->sink.watcher}; }

@@ -33,7 +33,7 @@ static bool check_cell(const struct study *study, const struct model *model, siz
     const struct kernel kernel = model_kernel(model, &position, model_value(model, AXIS_N, &position));
     const size_t count = smaller(CHECKED_POINTS, study->data.train_rows);
     struct sample sample = data_train(&study->data, model_space(model, &position), 0, count);
-    struct cloud *cloud = cloud_new(&kernel, sample.x, count, sample.d, NULL);
+    struct cloud *cloud = cloud_new(&kernel, sample.x, count, sample.d, nullptr);
     struct gram *gram = gram_new(&kernel, vector_code(), cloud);
     double values[CHECKED_POINTS * CHECKED_POINTS];
     gram_fill(gram, (struct span){cloud, 0, count}, (struct span){cloud, 0, count}, false, values, count);

@@ -36,9 +36,7 @@ static bool knn_check(const struct study *study, const struct model *model, stru
     return true;
 }
 
-static bool knn_shares(const struct study *study, const struct model *model, size_t axis) {
-    (void)study;
-    (void)model;
+static bool knn_shares(const struct study *, const struct model *, size_t axis) {
     return axis == AXIS_N || axis == AXIS_PARAMS;
 }
 

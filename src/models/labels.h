@@ -22,7 +22,7 @@ struct labels {
     /* Set by labels_open: */
     size_t d, test_count;
     const double *test_labels;
-    const double **targets; /**< each column's values at the test points; NULL for noise */
+    const double **targets; /**< each column's values at the test points; nullptr for noise */
     double *codes, *scratch;
 };
 

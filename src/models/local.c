@@ -134,7 +134,7 @@ void local_deliver(struct local *local, size_t index, enum solver_code solver, b
         solution.noise_gain[j] = local->spreads[j].squares;
     measure_training(local, fit.n, &solution);
     const double now = clock_seconds();
-    score_solution(&(struct scoring){local->task, local->trial, &local->labels, NULL, local->sink}, &solution,
+    score_solution(&(struct scoring){local->task, local->trial, &local->labels, nullptr, local->sink}, &solution,
                    (now - local->since) * local->group->size, REASON_WEIGHTS);
     local->since = now;
     free(solution.noise_gain);

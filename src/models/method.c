@@ -3,7 +3,7 @@
 extern const struct method method_kernel, method_polynomial, method_random_features, method_knn, method_nadaraya_watson;
 
 const struct method *const methods[] = {&method_kernel, &method_polynomial,      &method_random_features,
-                                        &method_knn,    &method_nadaraya_watson, NULL};
+                                        &method_knn,    &method_nadaraya_watson, nullptr};
 
 struct position task_position(const struct task *task, size_t index) {
     return model_position(task->model, model_cell_of(task->model, task->fits[index], 0));

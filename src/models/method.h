@@ -34,7 +34,7 @@ struct task {
     size_t fit_count;
     struct offer offer;
     enum stage reached; /**< by all its fits, on a smaller group that handed them back; otherwise 0 */
-    /** For planning only: the bits that each fit is expected to need, or NULL. */
+    /** For planning only: the bits that each fit is expected to need, or nullptr. */
     const double *foreseen_bits;
 };
 
@@ -48,7 +48,8 @@ static inline size_t study_sheets(const struct study *study, const struct model 
     return study->data.classify ? model->axes[AXIS_NOISE].count : 1;
 }
 
-/** One trial of one fit. The arrays have a value for each sheet and test point, and are NULL if no record has figures.
+/** One trial of one fit. The arrays have a value for each sheet and test point, and are nullptr if no record has
+ * figures.
  */
 struct outcome {
     const struct model *model;
@@ -76,7 +77,7 @@ struct sink {
 struct method {
     const char *name;
     const char *help;
-    const char *kind_key;                     /**< that chooses its kind; NULL if it has only one */
+    const char *kind_key;                     /**< that chooses its kind; nullptr if it has only one */
     bool has_default_kind;                    /**< the first */
     bool is_local;                            /**< it averages labels, and so has no ridge and no choice of solver */
     struct method_kind (*kind)(size_t index); /**< without a name past the last */
@@ -104,7 +105,7 @@ static inline bool model_has_axis(const struct model *model, size_t axis) {
 /** Refuses data whose points have no coordinates of their own. */
 bool method_check_points(const struct study *study, const struct model *model, struct error *error);
 
-/** Ends with NULL. */
+/** Ends with nullptr. */
 extern const struct method *const methods[];
 
 #endif

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 /* Outputs tie within this share of a label, or of the prediction from noise where that is smaller. */
-#define TIE 1e-11
+constexpr double TIE = 1e-11;
 
 /* A prediction from noise below this has lost terms that count. */
-#define VANISHED 1e-280
+constexpr double VANISHED = 1e-280;
 
 enum { BLOCK = 256 };
 
@@ -77,7 +77,7 @@ void mistakes_count(const struct labels *labels, const double *const *prediction
         block.count = smaller(BLOCK, m - first);
         block.truths = labels->test_labels + first;
         for (size_t c = 0; c < labels->width; c++)
-            block.columns[c] = predictions[c] ? predictions[c] + first : NULL;
+            block.columns[c] = predictions[c] ? predictions[c] + first : nullptr;
         vanished = (find_ties(&block) && never_zero) || vanished;
         clean += mistakes_in(&block, 0, LABELS_CLEAN);
         for (size_t level = 0; level < levels; level++) {

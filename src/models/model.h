@@ -24,7 +24,7 @@ struct model {
     const struct method *method;
     struct method_kind kind;
     size_t init_draws;           /**< 0 if the method has no randomness of its own */
-    const struct solver *solver; /**< NULL lets the planner choose */
+    const struct solver *solver; /**< nullptr lets the planner choose */
     bool own_ridge;              /**< it replaces the grid's ridge axis */
     bool has_manifold;           /**< its last axis is the data's manifold_d */
     size_t axis_count;

@@ -61,8 +61,7 @@ static bool weights_check(const struct study *study, const struct model *model, 
     return method_check_points(study, model, error);
 }
 
-static bool weights_share(const struct study *study, const struct model *model, size_t axis) {
-    (void)study;
+static bool weights_share(const struct study *, const struct model *model, size_t axis) {
     return axis == AXIS_N && !model_kernel_uses_n(model);
 }
 

@@ -11,9 +11,8 @@ static struct method_kind polynomial_kind(size_t index) {
     return index == 0 ? (struct method_kind){"polynomial", .params = params} : (struct method_kind){0};
 }
 
-static struct features polynomial_features(const struct model *model, const struct kernel *settings,
+static struct features polynomial_features(const struct model *, const struct kernel *settings,
                                            const struct source *source, size_t d) {
-    (void)model;
     const double degree = settings->params[0];
     return (struct features){FEATURES_POLYNOMIAL, polynomials_count(source, (double)d, degree), (size_t)degree,
                              .offset = 1};

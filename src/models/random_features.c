@@ -8,8 +8,7 @@
 enum { WIDTH, FOURIER_BANDWIDTH };
 enum { NETWORK_WEIGHT_VARIANCE = 1, NETWORK_BIAS_VARIANCE };
 
-#define PARAM_WIDTH \
-    { "width", PARAM_COUNT, .help = "the number of features", .required = true, .most = FEATURES_MAX }
+#define PARAM_WIDTH {"width", PARAM_COUNT, .help = "the number of features", .required = true, .most = FEATURES_MAX}
 
 static const struct param network_params[] = {
     [WIDTH] = PARAM_WIDTH,
@@ -40,10 +39,8 @@ static double length_of(const struct model *model, const struct kernel *settings
                                                   : 1 / sqrt(params[NETWORK_WEIGHT_VARIANCE]);
 }
 
-static struct features random_features(const struct model *model, const struct kernel *settings,
-                                       const struct source *source, size_t d) {
-    (void)source;
-    (void)d;
+static struct features random_features(const struct model *model, const struct kernel *settings, const struct source *,
+                                       size_t) {
     const enum activation_code activation = (enum activation_code)model->kind.code;
     const double variance = activation == ACTIVATION_FOURIER ? 2 : settings->params[NETWORK_WEIGHT_VARIANCE],
                  width = settings->params[WIDTH];

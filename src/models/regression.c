@@ -10,7 +10,7 @@
 #include "solve/repeats.h"
 
 /* Seconds to draw one normal number. */
-#define DRAW_SECONDS 2e-8
+constexpr double DRAW_SECONDS = 2e-8;
 
 bool regression_shares(const struct study *study, const struct model *model, size_t axis) {
     if (axis != AXIS_N)
@@ -31,7 +31,7 @@ struct problem {
 };
 
 /* Real data rarely has more dimensions than this between neighbours, whatever its d. */
-#define FILE_DIMENSION_MAX 12.0
+constexpr double FILE_DIMENSION_MAX = 12.0;
 
 static double dimension_of(const struct data *data, struct space space, size_t width) {
     const enum support support = data->source->support;
@@ -70,7 +70,7 @@ static void problem_outline(struct problem *problem, const struct task *task) {
     problem->labels = labels_outline(data, &model->axes[AXIS_NOISE], task->study->noise_draws, PROBES);
     const struct source *law = data_law(data, problem->space);
     problem->system = (struct system){
-        .kernel = model->kind.kernel ? &problem->kernel : NULL,
+        .kernel = model->kind.kernel ? &problem->kernel : nullptr,
         .features = model->method->features(model, &problem->kernel, law, problem->train.d),
         .source = law,
         .unit_d = data->source->support == SUPPORT_SPHERE ? space_own_d(problem->space) : 0,

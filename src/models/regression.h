@@ -5,7 +5,7 @@
 #include "models/method.h"
 
 /** The most features that a method may have. */
-#define FEATURES_MAX 1e7
+constexpr double FEATURES_MAX = 1e7;
 
 bool regression_shares(const struct study *study, const struct model *model, size_t axis);
 struct cost regression_cost(const struct task *task, int ranks);

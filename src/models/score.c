@@ -9,10 +9,10 @@
 #include "models/mistakes.h"
 
 /* The error estimate is this many standard deviations of the modelled rounding errors. */
-#define SAFETY 6.0
+constexpr double SAFETY = 6.0;
 
 /* Labels are off by up to so many times their measured rounding. */
-#define LABEL_SAFETY 3.0
+constexpr double LABEL_SAFETY = 3.0;
 
 /* The clean labels' share of each figure, or that of noise 1. */
 struct part {
@@ -207,7 +207,7 @@ static void mark(const struct scoring *scoring, const struct solution *solution,
     }
     for (size_t c = 0; c < smaller(labels->width, solution->width); c++)
         marking.predictions[c] = solution->columns[c].prediction;
-    const struct kernel *kernel = scoring->system ? scoring->system->kernel : NULL;
+    const struct kernel *kernel = scoring->system ? scoring->system->kernel : nullptr;
     if (any && labels->classes && scoring->task->study->noise_draws != NOISE_EXACT)
         mistakes_count(labels, marking.predictions, kernel && kernel->type->logarithm, records);
     free(marking.residuals);
@@ -226,11 +226,10 @@ bool score_solution(const struct scoring *scoring, const struct solution *soluti
     for (struct record *record = records; record < records + levels; record++) {
         *record = record_missing;
         record->seconds = seconds / (double)levels;
-        record->solver = (uint8_t)solution->solver;
+        record->solver = solution->solver;
         record->iterations = solution->iterations;
-        record->precision = (uint8_t)solution->precision;
-        record->status =
-            (uint8_t)(solution->status == RECORD_OK && solution->singular ? RECORD_MIN_NORM : solution->status);
+        record->precision = solution->precision;
+        record->status = solution->status == RECORD_OK && solution->singular ? RECORD_MIN_NORM : solution->status;
     }
     if (solution->status == RECORD_OK)
         mark(scoring, solution, records, residuals, gains);
@@ -244,7 +243,7 @@ bool score_solution(const struct scoring *scoring, const struct solution *soluti
         } else if (record->status == RECORD_NOT_FINITE) {
             final = final && (obstacle || !may_be_rounding(scoring->system, solution));
         } else if (!record->reason) {
-            record->reason = (uint8_t)obstacle;
+            record->reason = obstacle;
             final = obstacle != REASON_NONE;
         }
     if (final)

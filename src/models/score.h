@@ -8,7 +8,7 @@ struct scoring {
     const struct task *task;
     size_t trial;
     const struct labels *labels;
-    const struct system *system; /**< NULL for a method that solves none, and whose predictions are exact */
+    const struct system *system; /**< nullptr for a method that solves none, and whose predictions are exact */
     struct sink sink;
 };
 

@@ -9,7 +9,7 @@
 #include "solve/evidence.h"
 
 /* Lengths within this ratio of each other are even. */
-#define EVEN 2.0
+constexpr double EVEN = 2.0;
 
 struct audit *audit_new(const struct system *system, const struct group *group, struct gram *gram,
                         const struct cloud *train, const struct cloud *test) {
@@ -74,7 +74,7 @@ void audit_solution(const struct audit *audit, const double *alpha, struct solut
         .order = n,
         .width = audit->width,
         .probes = audit->probes,
-        .scaled = audit->own_labels != NULL,
+        .scaled = audit->own_labels != nullptr,
         .ridge = ridge,
         .lengths = audit->lengths,
         .rounding = hypot(audit->rounding, rounding_of_kernel(audit->system, audit->lengths, n)),

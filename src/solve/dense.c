@@ -14,18 +14,18 @@
 
 /* Solved fits wait for one pass over the test points until they hold so many values, or until the end of a ridge whose
  * n makes that pass cheap beside the factorisation. */
-#define WAITING_VALUES 4e6
+constexpr double WAITING_VALUES = 4e6;
 enum { PREDICT_AT_ONCE_N = 2000 };
 
 /* A share of the Gram matrix up to this many values is kept for the next ridge. A larger one is built again. */
-#define KEPT_VALUES 3e7
+constexpr double KEPT_VALUES = 3e7;
 
 /* Single precision is for large systems with too many columns to iterate on, and only where it is likely to do: at a
  * usual tolerance, and with a ridge or a rough kernel in enough dimensions. */
 enum { ROUNDED_N_MIN = 3000, ROUNDED_WIDTH_MIN = 48, ROUNDED_DIMENSION_MIN = 4 };
-#define ROUNDED_TOLERANCE_MIN 3e-4
-#define ROUNDED_RIDGE_MIN 0.03
-#define ROUNDED_TIME 0.53
+constexpr double ROUNDED_TOLERANCE_MIN = 3e-4;
+constexpr double ROUNDED_RIDGE_MIN = 0.03;
+constexpr double ROUNDED_TIME = 0.53;
 
 struct dense {
     const struct system *system;
@@ -166,7 +166,7 @@ static void dense_solve(const struct system *system, const struct group *group, 
     const bool rounds = dense_rounds(system);
     const size_t n = train->count, size = rounds ? sizeof(float) : sizeof(double),
                  block = matrix_block(n, group->size, size);
-    struct cloud *points = cloud_new(kernel, train->x, n, train->d, NULL),
+    struct cloud *points = cloud_new(kernel, train->x, n, train->d, nullptr),
                  *queries = cloud_new(kernel, test->x, test->count, test->d, points);
     struct gram *gram = gram_new(kernel, vector_code(), points);
     struct dense dense = {

@@ -10,7 +10,7 @@
 size_t exact_noise_panel(int ranks);
 
 /** Sets each noise_gain[i], which must start at 0, to |inv(A) k(X, test point i)|^2, with its rows times `scales`
- * unless they are NULL. */
+ * unless they are nullptr. */
 void exact_noise_gains(const struct matrix *factor, struct gram *gram, const struct cloud *train,
                        const struct cloud *test, const double *scales, struct solution *solutions, size_t count);
 

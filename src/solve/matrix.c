@@ -165,7 +165,6 @@ void matrix_solve(const struct matrix *factor, size_t n, bool transposed, struct
 }
 
 /* PBLAS's own panels of 32 are too narrow for dgemm's full rate. */
-int pilaenv_(const int *context, const char *precision) {
-    (void)context;
+int pilaenv_(const int *, const char *precision) {
     return BLOCK_BYTES_MAX / (int)(*precision == 'S' ? sizeof(float) : sizeof(double));
 }

@@ -21,7 +21,7 @@ static bool vanishes_at_origin(const struct system *system) {
     if (!kernel || features->degree > 0)
         return features->offset == 0;
     if (kernel->formula)
-        return formula_evaluate(kernel->formula, (const double[]){0, 0, kernel->n, kernel->d}, NULL) == 0;
+        return formula_evaluate(kernel->formula, (const double[]){0, 0, kernel->n, kernel->d}, nullptr) == 0;
     return kernel->type->lift && kernel->type->lift(kernel).extra == 0;
 }
 
@@ -116,8 +116,7 @@ static void rest(void *context) {
     merger->client.rest(merger->client.context);
 }
 
-static void hand_back(void *context, const struct fit *merged, enum stage stage) {
-    (void)merged;
+static void hand_back(void *context, const struct fit *, enum stage stage) {
     const struct merger *merger = context;
     merger->client.hand_back(merger->client.context, merger->fit, stage);
 }

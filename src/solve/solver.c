@@ -5,7 +5,8 @@
 
 #include "base/memory.h"
 
-const struct solver *const solvers[] = {&solver_ridge_path, &solver_iterative, &solver_dense, &solver_extended, NULL};
+const struct solver *const solvers[] = {&solver_ridge_path, &solver_iterative, &solver_dense, &solver_extended,
+                                        nullptr};
 
 size_t ridge_run(const struct system *system, size_t first) {
     size_t end = first + 1;
@@ -22,7 +23,7 @@ size_t largest_n_below(const struct system *system, size_t limit) {
 }
 
 void subsystem_outline(struct subsystem *part, const struct system *system, const struct fit *fits, size_t count) {
-    *part = (struct subsystem){*system, *system->train, NULL};
+    *part = (struct subsystem){*system, *system->train, nullptr};
     part->system.train = &part->train;
     part->system.fits = fits;
     part->system.fit_count = count;

@@ -11,7 +11,7 @@
 enum { PROBES = 8 };
 
 /** An excess risk need not be known better than this share of the labels' mean square. */
-#define ERROR_FLOOR 1e-12
+constexpr double ERROR_FLOOR = 1e-12;
 
 /** Regression on the first n training points. `tag` is the caller's. */
 struct fit {
@@ -24,7 +24,7 @@ struct fit {
 
 /** A cost estimate needs only the sizes, not the arrays. */
 struct system {
-    const struct kernel *kernel; /**< NULL for the product of the features */
+    const struct kernel *kernel; /**< nullptr for the product of the features */
     struct features features;
     const struct source *source;
     size_t unit_d; /**< so many of a point's first coordinates have length 1, but for their rounding */
@@ -32,9 +32,10 @@ struct system {
     /** train->count x width, by columns: clean labels, at least PROBES of standard normal noise, and any others. */
     const double *labels;
     size_t width;
-    /** For each column, its values at the test points; NULL for noise, whose mean square is about 1. */
+    /** For each column, its values at the test points; nullptr for noise, whose mean square is about 1. */
     const double *const *targets;
-    /** The size of each row's noise, where rows stand for the means of several; otherwise NULL. Then the ridge is 0. */
+    /** The size of each row's noise, where rows stand for the means of several; otherwise nullptr. Then the ridge is 0.
+     */
     const double *noise_scales;
     double label_rounding;  /**< the error of a clean label */
     size_t draws;           /**< the columns after the first whose predictions are wanted */
@@ -86,9 +87,9 @@ struct solution {
     size_t width;  /**< more than system->draws */
     struct column_solution *columns;
     /** PROBES columns, for labels that are random like the errors: the system's own, or those rescaled row by row.
-     *  NULL if no column has a perturbation. */
+     *  nullptr if no column has a perturbation. */
     const struct column_solution *probes;
-    /** Summing a prediction adds `perturbation` times this at each test point; NULL stands for ones. */
+    /** Summing a prediction adds `perturbation` times this at each test point; nullptr stands for ones. */
     const double *test_scales;
     /* With system->exact, for label noise of variance 1: */
     double *noise_gain; /**< the prediction's variance at each test point */
@@ -103,12 +104,12 @@ struct headway {
     double unsaved; /**< seconds of iterations since its state was saved */
 };
 
-/** What outlasts a solve. Called on the group's leader; a member that is NULL is not called. */
+/** What outlasts a solve. Called on the group's leader; a member that is nullptr is not called. */
 struct watcher {
     void (*see)(void *context, const struct headway *headway);
     /** A state may be asked for by a later run. It is dropped once the next solutions are safe. */
     void (*save)(void *context, uint64_t key, const double *state, size_t count);
-    double *(*load)(void *context, uint64_t key, size_t *count); /**< or NULL; the caller frees it */
+    double *(*load)(void *context, uint64_t key, size_t *count); /**< or nullptr; the caller frees it */
     bool (*is_ending)(void *context); /**< whether the run is about to stop, so that every step is worth saving */
     void *context;
 };
@@ -140,7 +141,7 @@ extern const struct solver solver_dense, solver_ridge_path, solver_iterative, so
 /** Whether solver_dense works in single precision, so that a fit that fails is worth trying again without. */
 bool dense_rounds(const struct system *system);
 
-/** In the order of their stages. Ends with NULL. */
+/** In the order of their stages. Ends with nullptr. */
 extern const struct solver *const solvers[];
 
 /** Some of a system's fits, on as many points as they need. It points into itself. */

@@ -15,7 +15,7 @@ enum stage {
 };
 
 struct choice {
-    const struct solver *forced; /**< NULL lets the cost model choose */
+    const struct solver *forced; /**< nullptr lets the cost model choose */
     int widest;                  /**< the ranks of the largest group to be had */
     enum stage reached;          /**< by all the fits, on a smaller group; 0 if they are new */
 };

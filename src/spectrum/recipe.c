@@ -9,11 +9,11 @@
 enum { LEAST_OCTAVES = 100, MOST_OCTAVES = 900 };
 
 /* Levels that are never skipped, so that a spike or a target at one i is seen. */
-#define SINGLY 4096.0
+constexpr double SINGLY = 4096.0;
 
 /* A formula without steps cannot end. If it gives 0 right after a value below this, it or a part of it has left the
  * range of doubles; after a larger one, it has lost its digits. */
-#define VANISHING 1e-100
+constexpr double VANISHING = 1e-100;
 
 struct walk {
     const struct recipe *recipe;
@@ -24,9 +24,9 @@ struct walk {
 struct mode recipe_at(const struct recipe *recipe, double i) {
     struct mode mode = i <= (double)recipe->rows ? recipe->table[(size_t)i - 1] : (struct mode){.multiplicity = 1};
     if (recipe->eigenvalue)
-        mode.eigenvalue = formula_evaluate(recipe->eigenvalue, &i, NULL);
+        mode.eigenvalue = formula_evaluate(recipe->eigenvalue, &i, nullptr);
     if (recipe->coefficient)
-        mode.energy = pow(formula_evaluate(recipe->coefficient, &i, NULL), 2);
+        mode.energy = pow(formula_evaluate(recipe->coefficient, &i, nullptr), 2);
     return mode;
 }
 

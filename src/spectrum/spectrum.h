@@ -2,11 +2,10 @@
 #ifndef TEMPERED_SPECTRUM_SPECTRUM_H
 #define TEMPERED_SPECTRUM_SPECTRUM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /** Eigenvalues below this are not listed. */
-#define EIGENVALUE_FLOOR 1e-290
+constexpr double EIGENVALUE_FLOOR = 1e-290;
 
 /** A level, or a quadrature node that stands for many. `energy` is the target's squared norm in it. */
 struct mode {

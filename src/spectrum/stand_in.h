@@ -8,7 +8,7 @@
 
 #include "spectrum/recipe.h"
 
-#define STAND_IN_ERROR 1e-3
+constexpr double STAND_IN_ERROR = 1e-3;
 
 struct stand_in {
     size_t n, kept;

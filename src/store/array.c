@@ -14,7 +14,8 @@ bool array_create(struct array *array, hid_t group, const char *name, hid_t type
         H5Pset_fill_value(layout, type, fill);
     if (shape->chunk[0])
         H5Pset_chunk(layout, shape->rank, shape->chunk);
-    *array = (struct array){.space = H5Screate_simple(shape->rank, shape->sizes, NULL), .type = type, .shape = *shape};
+    *array =
+        (struct array){.space = H5Screate_simple(shape->rank, shape->sizes, nullptr), .type = type, .shape = *shape};
     array->dataset = H5Dcreate2(group, name, type, array->space, H5P_DEFAULT, layout, H5P_DEFAULT);
     hdf_close(layout);
     bool ok = array->dataset >= 0 && (!shape->sparse || hdf_put(array->dataset, "_FillValue", type, 0, &(double){0}));
@@ -30,7 +31,7 @@ bool array_open(struct array *array, hid_t group, const char *name, hid_t type, 
     *array = (struct array){.dataset = H5Dopen2(group, name, H5P_DEFAULT), .type = type, .shape = *shape};
     array->space = H5Dget_space(array->dataset);
     hsize_t sizes[H5S_MAX_RANK];
-    return H5Sget_simple_extent_dims(array->space, sizes, NULL) == shape->rank &&
+    return H5Sget_simple_extent_dims(array->space, sizes, nullptr) == shape->rank &&
            memcmp(sizes, shape->sizes, (size_t)shape->rank * sizeof *sizes) == 0;
 }
 
@@ -61,8 +62,8 @@ static bool transfer_box(const struct array *array, size_t first, const hsize_t 
     hsize_t start[RANK_MAX];
     for (int axis = shape->rank; axis-- > 0; first /= shape->sizes[axis])
         start[axis] = first % shape->sizes[axis];
-    H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, NULL, extent, NULL);
-    const hid_t memory = H5Screate_simple(shape->rank, extent, NULL);
+    H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, nullptr, extent, nullptr);
+    const hid_t memory = H5Screate_simple(shape->rank, extent, nullptr);
     const herr_t status = into ? H5Dread(array->dataset, array->type, memory, array->space, H5P_DEFAULT, into)
                                : H5Dwrite(array->dataset, array->type, memory, array->space, H5P_DEFAULT, from);
     hdf_close(memory);
@@ -75,20 +76,20 @@ static bool transfer(const struct array *array, size_t first, size_t count, char
     for (size_t done = 0, length = 0; ok && done < count; done += length) {
         hsize_t extent[RANK_MAX];
         length = longest_box(&array->shape, first + done, smaller(count - done, ELEMENTS_AT_ONCE), extent);
-        ok = transfer_box(array, first + done, extent, into ? into + done * size : NULL,
-                          into ? NULL : from + done * size);
+        ok = transfer_box(array, first + done, extent, into ? into + done * size : nullptr,
+                          into ? nullptr : from + done * size);
     }
     return ok;
 }
 
 bool array_write_box(const struct array *array, size_t first, const hsize_t *extent, const void *values) {
-    return transfer_box(array, first, extent, NULL, values);
+    return transfer_box(array, first, extent, nullptr, values);
 }
 
 bool array_read(const struct array *array, size_t first, size_t count, void *values) {
-    return transfer(array, first, count, values, NULL);
+    return transfer(array, first, count, values, nullptr);
 }
 
 bool array_write(const struct array *array, size_t first, size_t count, const void *values) {
-    return transfer(array, first, count, NULL, values);
+    return transfer(array, first, count, nullptr, values);
 }

@@ -8,7 +8,7 @@ struct field {
     const char *name;
     const char *meaning;
     size_t offset;            /**< in struct record */
-    const char *const *codes; /**< the names of a one-byte code's values; NULL for a double */
+    const char *const *codes; /**< the names of a one-byte code's values; nullptr for a double */
     int since;                /**< the first format that has it */
 };
 

@@ -88,7 +88,7 @@ static void write_queue(const struct journal *journal, struct queue *queue, size
     if (queue->count == 0)
         return;
     qsort(queue->entries, queue->count, sizeof *queue->entries, compare_entries);
-    char *run = NULL;
+    char *run = nullptr;
     size_t capacity = 0;
     for (const struct entry *first = queue->entries, *end = first + queue->count; first < end;) {
         size_t count = 1;

@@ -53,8 +53,7 @@ void ledger_add_others(struct ledger *ledger, struct shard shard) {
     deal_free(deal);
 }
 
-static bool add_slab(const struct slab *slab, void *ledger, struct error *error) {
-    (void)error;
+static bool add_slab(const struct slab *slab, void *ledger, struct error *) {
     const size_t first = model_fit_of(slab->model, slab->first) * slab->job->study.trials;
     for (size_t i = 0; i < slab->rows; i++) {
         bool done = true;

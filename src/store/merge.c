@@ -142,13 +142,13 @@ bool merge_parts(struct parts parts, const struct output *output, struct error *
     struct merge merge = {parts, output, .files = parts.count + output_exists(output)};
     merge.given = allocate(merge.files, sizeof *merge.given);
     bool ok = find_lead(&merge, error) && merge.lead;
-    merge.done = ok ? ledger_new(merge.lead->job) : NULL;
+    merge.done = ok ? ledger_new(merge.lead->job) : nullptr;
     struct error note = {""};
-    ok = ok && each_file(&merge, NULL, error);
+    ok = ok && each_file(&merge, nullptr, error);
     if (ok)
         name_missing(&merge, &note);
     if (ok && note.message[0] && !parts.partial)
-        ok = fail(error, in_file(NULL), "%.8000s; --partial merges what there is", note.message);
+        ok = fail(error, in_file(nullptr), "%.8000s; --partial merges what there is", note.message);
     ok = ok && write_merged(&merge, error);
     if (ok)
         *error = note;

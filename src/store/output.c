@@ -64,7 +64,7 @@ static bool check_target(const struct output *output, struct error *error) {
 struct output *output_claim(const char *path, struct error *error) {
     struct output *output = allocate(1, sizeof *output);
     struct stat link;
-    output->path = lstat(path, &link) == 0 && S_ISLNK(link.st_mode) ? realpath(path, NULL) : NULL;
+    output->path = lstat(path, &link) == 0 && S_ISLNK(link.st_mode) ? realpath(path, nullptr) : nullptr;
     if (!output->path)
         output->path = text_copy(path);
     output->temporary = text_format("%s.unfinished", output->path);
@@ -73,7 +73,7 @@ struct output *output_claim(const char *path, struct error *error) {
     if (check_target(output, error) && take_lock(output, error))
         return output;
     output_release(output);
-    return NULL;
+    return nullptr;
 }
 
 void output_release(struct output *output) {

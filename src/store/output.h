@@ -11,10 +11,10 @@ struct output {
     int lock;
 };
 
-/** Takes the lock PATH.lock, which ends with the process. NULL if it is taken or the path cannot be written. */
+/** Takes the lock PATH.lock, which ends with the process. nullptr if it is taken or the path cannot be written. */
 struct output *output_claim(const char *path, struct error *error);
 
-/** Removes the lock and any temporary file. Accepts NULL. */
+/** Removes the lock and any temporary file. Accepts nullptr. */
 void output_release(struct output *output);
 
 /** Whether there is a file with anything in it. */

@@ -6,22 +6,21 @@
 #include "base/memory.h"
 #include "store/fields.h"
 
-#define FIELD(name, meaning, codes) \
-    { #name, (meaning), offsetof(struct record, name), (codes), 1 }
+#define FIELD(name, meaning, codes) {#name, (meaning), offsetof(struct record, name), (codes), 1}
 
 const struct field record_fields[FIELD_COUNT] = {
-    FIELD(excess, "excess risk", NULL),
-    FIELD(excess_clean, "excess risk of the prediction averaged over label noise", NULL),
-    FIELD(variance_noise, "variance of the prediction over label noise", NULL),
+    FIELD(excess, "excess risk", nullptr),
+    FIELD(excess_clean, "excess risk of the prediction averaged over label noise", nullptr),
+    FIELD(variance_noise, "variance of the prediction over label noise", nullptr),
     {"variance_init", "variance of the prediction over the method's own randomness",
-     offsetof(struct record, variance_init), NULL, 3},
-    FIELD(train_mse, "mean squared error against the noisy training labels", NULL),
-    {"error", "share of misclassified test points", offsetof(struct record, error), NULL, 3},
-    {"error_clean", "the same for the fit to the clean labels", offsetof(struct record, error_clean), NULL, 3},
-    FIELD(residual, "relative residual of the linear system", NULL),
-    FIELD(error_estimate, "relative numerical error of excess", NULL),
-    FIELD(seconds, "core-seconds", NULL),
-    {"iterations", "iterations of the solver", offsetof(struct record, iterations), NULL, 2},
+     offsetof(struct record, variance_init), nullptr, 3},
+    FIELD(train_mse, "mean squared error against the noisy training labels", nullptr),
+    {"error", "share of misclassified test points", offsetof(struct record, error), nullptr, 3},
+    {"error_clean", "the same for the fit to the clean labels", offsetof(struct record, error_clean), nullptr, 3},
+    FIELD(residual, "relative residual of the linear system", nullptr),
+    FIELD(error_estimate, "relative numerical error of excess", nullptr),
+    FIELD(seconds, "core-seconds", nullptr),
+    {"iterations", "iterations of the solver", offsetof(struct record, iterations), nullptr, 2},
     FIELD(solver, "solver", solver_names),
     FIELD(precision, "working precision", precision_names),
     {"reason", "why a figure is absent", offsetof(struct record, reason), reason_names, 3},
@@ -87,7 +86,7 @@ bool store_read(const struct store *store, const struct model *model, size_t fir
     return known || fail(error, in_file(store->path), "holds results of a later release of tempered");
 }
 
-/* Records with their indices, for a box of the datasets or, if `extent` is NULL, for consecutive elements. */
+/* Records with their indices, for a box of the datasets or, if `extent` is nullptr, for consecutive elements. */
 struct parcel {
     size_t count;
     const struct record *records;
@@ -126,7 +125,7 @@ bool store_write(const struct store *store, const struct model *model, size_t fi
     size_t *indices = allocate(count, sizeof *indices);
     for (size_t i = 0; i < count; i++)
         indices[i] = first + i;
-    const struct parcel parcel = {count, records, indices, NULL};
+    const struct parcel parcel = {count, records, indices, nullptr};
     const struct shelf *shelf = shelf_of(store, model);
     const bool ok = write_part(shelf, &parcel, RECORD_FIGURES) && write_part(shelf, &parcel, RECORD_SEAL);
     free(indices);
@@ -166,7 +165,7 @@ bool store_write_run(const struct store *store, const struct run_of_fits *run, e
     const size_t length = boxed ? count : run->count;
     bool ok = true;
     for (size_t at = 0; ok && at < count; at += length)
-        ok = write_part(shelf, &(struct parcel){length, records + at, indices + at, boxed ? extent : NULL}, part);
+        ok = write_part(shelf, &(struct parcel){length, records + at, indices + at, boxed ? extent : nullptr}, part);
     free(indices);
     free(records);
     return ok;

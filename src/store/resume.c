@@ -46,7 +46,7 @@ struct resume *resume_survey(const struct output *output, struct errand errand, 
     if (ok && (resume->unchanged || output_has_room(output, store_bytes(errand.job, errand.shard), error)))
         return resume;
     resume_free(resume);
-    return NULL;
+    return nullptr;
 }
 
 void resume_free(struct resume *resume) {

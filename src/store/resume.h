@@ -9,18 +9,19 @@
 struct errand {
     const struct job *job;
     struct shard shard;
-    const char *merged; /**< for a shard: a file whose results it need not compute, if there is one; or NULL */
+    const char *merged; /**< for a shard: a file whose results it need not compute, if there is one; or nullptr */
 };
 
 struct resume {
     struct errand errand;
     const struct output *output;
-    struct store *old;   /**< NULL if there is no file yet */
+    struct store *old;   /**< nullptr if there is no file yet */
     bool unchanged;      /**< the file was made for this very errand by this release */
     struct ledger *done; /**< or not part of the errand */
 };
 
-/** Changes nothing. NULL if the file is not ours, contradicts the job, or could not be rewritten for lack of space. */
+/** Changes nothing. nullptr if the file is not ours, contradicts the job, or could not be rewritten for lack of space.
+ */
 struct resume *resume_survey(const struct output *output, struct errand errand, struct error *error);
 void resume_free(struct resume *resume);
 

@@ -42,18 +42,18 @@ bool spectra_write(hid_t file, const struct job *job) {
     return ok;
 }
 
-/* NULL unless there is such a matrix, of no more than the given shape. The caller frees it. */
+/* nullptr unless there is such a matrix, of no more than the given shape. The caller frees it. */
 static double *read_matrix(hid_t file, const char *name, hsize_t shape[2]) {
     char *path = text_format(GROUP "/%s", name);
     const hid_t dataset = H5Dopen2(file, path, H5P_DEFAULT), space = H5Dget_space(dataset);
     const hsize_t most[2] = {shape[0], shape[1]};
-    double *values = NULL;
-    if (H5Sget_simple_extent_ndims(space) == 2 && H5Sget_simple_extent_dims(space, shape, NULL) == 2 &&
+    double *values = nullptr;
+    if (H5Sget_simple_extent_ndims(space) == 2 && H5Sget_simple_extent_dims(space, shape, nullptr) == 2 &&
         shape[0] <= most[0] && shape[1] <= most[1])
         values = allocate_doubles(shape[0] * shape[1], name);
     if (values && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0) {
         free(values);
-        values = NULL;
+        values = nullptr;
     }
     hdf_close(space);
     hdf_close(dataset);

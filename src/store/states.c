@@ -56,7 +56,7 @@ static void hold(struct states *states, char *path) {
 void states_save(struct states *states, const char *model, uint64_t key, const double *state, size_t count) {
     char *path = path_of(states, model, key), *temporary = text_format("%s.unfinished", path);
     const uint64_t hash = XXH3_64bits(state, count * sizeof *state);
-    FILE *file = mkdir(states->folder, 0777) == 0 || errno == EEXIST ? fopen(temporary, "wbe") : NULL;
+    FILE *file = mkdir(states->folder, 0777) == 0 || errno == EEXIST ? fopen(temporary, "wbe") : nullptr;
     if (!file || fwrite(state, sizeof *state, count, file) != count || fwrite(&hash, sizeof hash, 1, file) != 1 ||
         fflush(file) != 0 || fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(temporary, path) != 0)
         die("%s: cannot save the state of a solve: %s", states->folder, strerror(errno));
@@ -65,12 +65,12 @@ void states_save(struct states *states, const char *model, uint64_t key, const d
 }
 
 double *states_load(struct states *states, const char *model, uint64_t key, size_t *count) {
-    char *path = path_of(states, model, key), *bytes = NULL;
+    char *path = path_of(states, model, key), *bytes = nullptr;
     size_t size = 0;
     struct error unused;
     if (!text_read_file(path, SIZE_MAX, &bytes, &size, &unused)) {
         free(path);
-        return NULL;
+        return nullptr;
     }
     hold(states, path);
     const uint64_t hash = size > sizeof hash ? XXH3_64bits(bytes, size -= sizeof hash) : 0;
@@ -79,7 +79,7 @@ double *states_load(struct states *states, const char *model, uint64_t key, size
         return (double *)bytes;
     }
     free(bytes);
-    return NULL;
+    return nullptr;
 }
 
 bool states_are_held(const struct states *states) { return states->count > 0; }
@@ -92,7 +92,7 @@ void states_drop(struct states *states) {
 void states_remove_all(const char *path) {
     struct states *states = states_new(path);
     DIR *folder = opendir(states->folder);
-    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
+    for (const struct dirent *entry = nullptr; folder && (entry = readdir(folder));)
         if (fnmatch("????????????????.solve*", entry->d_name, 0) == 0)
             unlinkat(dirfd(folder), entry->d_name, 0);
     if (folder)

@@ -2,7 +2,6 @@
 #ifndef TEMPERED_STORE_STATES_H
 #define TEMPERED_STORE_STATES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,7 +14,7 @@ void states_free(struct states *states);
 /** A failed write ends the run. */
 void states_save(struct states *states, const char *model, uint64_t key, const double *state, size_t count);
 
-/** NULL unless there is a whole state. The caller frees it. */
+/** nullptr unless there is a whole state. The caller frees it. */
 double *states_load(struct states *states, const char *model, uint64_t key, size_t *count);
 
 /** Whether any were saved or loaded since they were last dropped. */

@@ -22,10 +22,10 @@
 enum { HASHED_FORMAT = 3 };
 
 /* About what HDF5's own structures take for one model, and for one chunk. */
-#define MODEL_OVERHEAD_BYTES 4e4
-#define CHUNK_OVERHEAD_BYTES 100.0
+constexpr double MODEL_OVERHEAD_BYTES = 4e4;
+constexpr double CHUNK_OVERHEAD_BYTES = 100.0;
 
-#define PAGE_BYTES 4096.0
+constexpr double PAGE_BYTES = 4096.0;
 
 static const struct field point_fields[POINT_KINDS] = {
     [POINTS_MEAN_RESIDUAL] = {.name = "mean_residual",
@@ -39,7 +39,7 @@ static const struct field point_fields[POINT_KINDS] = {
 static const struct field checksum_field = {.name = "checksum", .meaning = "of the record; 0 until it is complete"};
 
 #define SUMMARY_FIELD(member, format) \
-    { .name = #member, .offset = offsetof(struct data_summary, member), .since = (format) }
+    {.name = #member, .offset = offsetof(struct data_summary, member), .since = (format)}
 static const struct field summary_fields[] = {
     SUMMARY_FIELD(inputs, 1),     SUMMARY_FIELD(test_points, 1), SUMMARY_FIELD(has_signal, 1),
     SUMMARY_FIELD(train_hash, 1), SUMMARY_FIELD(test_hash, 1),   SUMMARY_FIELD(classes, 3),
@@ -107,18 +107,18 @@ static bool bind_shelf(const struct store *store, hid_t group, const struct mode
     const uint64_t unsealed = 0;
     const float absent = NAN;
     bool ok =
-        bind_array(&shelf->checksum, group, &checksum_field, H5T_NATIVE_UINT64, &records, create ? &unsealed : NULL);
+        bind_array(&shelf->checksum, group, &checksum_field, H5T_NATIVE_UINT64, &records, create ? &unsealed : nullptr);
     for (size_t f = 0; ok && f < FIELD_COUNT; f++) {
         const struct field *field = &record_fields[f];
         ok = field->since > store->format ||
              bind_array(&shelf->fields[f], group, field, field->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_DOUBLE, &records,
-                        create ? (const char *)&record_missing + field->offset : NULL);
+                        create ? (const char *)&record_missing + field->offset : nullptr);
     }
     for (enum point_kind kind = 0; ok && kind < POINT_KINDS; kind++) {
         struct shape points = shape_of_points(job, model, kind == POINTS_MEAN_RESIDUAL);
         points.sparse = store->origin.shard.count > 0;
         ok = !keeps_points(job, model, kind) || bind_array(&shelf->points[kind], group, &point_fields[kind],
-                                                           H5T_NATIVE_FLOAT, &points, create ? &absent : NULL);
+                                                           H5T_NATIVE_FLOAT, &points, create ? &absent : nullptr);
     }
     return ok;
 }
@@ -158,7 +158,7 @@ static struct store *kept_if(bool ok, struct store *store) {
     if (ok)
         return store;
     store_close(store);
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t hash_of(const char *text) { return XXH3_64bits(text, strlen(text)); }
@@ -166,7 +166,7 @@ static uint64_t hash_of(const char *text) { return XXH3_64bits(text, strlen(text
 static bool write_provenance(hid_t file, const struct job *job, struct origin origin) {
     char created[32], *text = job_text(job), *libraries = version_libraries();
     struct tm now;
-    strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
+    strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(nullptr)}, &now));
     bool ok = hdf_put_text(file, "format", FORMAT_NAME) &&
               hdf_put(file, "format_version", H5T_NATIVE_INT, 0, &(int){STORE_FORMAT}) &&
               hdf_put_text(file, "version", origin.version) && hdf_put_text(file, "libraries", libraries) &&
@@ -228,7 +228,7 @@ static bool read_job(struct store *store, struct error *error) {
              hdf_get_scalar(store->file, summary_fields[i].name, H5T_NATIVE_UINT64,
                             (char *)&summary + summary_fields[i].offset);
     struct error cause = {"attributes are missing or changed"};
-    store->own_job = ok ? job_parse(text, "its job", &cause) : NULL;
+    store->own_job = ok ? job_parse(text, "its job", &cause) : nullptr;
     free(text);
     if (!store->own_job || !job_adopt_summary(store->own_job, &summary, &cause))
         return fail(error, in_file(store->path), "damaged, or from a later release: %.1000s", cause.message);

@@ -31,16 +31,16 @@ struct store {
     size_t *damaged;       /**< counts the reads of records that were sealed and no longer match their seals */
 };
 
-/** Opens for reading, without MPI, also while a run writes the file. NULL if it is not a sound results file. */
+/** Opens for reading, without MPI, also while a run writes the file. nullptr if it is not a sound results file. */
 struct store *store_open(const char *path, struct error *error);
 
-/** Makes a file with every record missing, open for one writer. NULL if it cannot be written. */
+/** Makes a file with every record missing, open for one writer. nullptr if it cannot be written. */
 struct store *store_create(const char *path, const struct job *job, struct origin origin);
 
 /** Collective. Opens through MPI-IO a file that was made for `job`. */
 struct store *store_open_shared(const char *path, const struct job *job, MPI_Comm comm);
 
-/** Collective if the store is shared. Accepts NULL. Returns false if the file could not be completed. */
+/** Collective if the store is shared. Accepts nullptr. Returns false if the file could not be completed. */
 bool store_close(struct store *store);
 
 /** Attributes that name a model's method and its kind. */

@@ -3,15 +3,15 @@
 #include <math.h>
 
 /* For starting up, and for the margin that the batch script leaves. */
-#define SPARE_SECONDS 300.0
-#define TIME_STEP 300.0
+constexpr double SPARE_SECONDS = 300.0;
+constexpr double TIME_STEP = 300.0;
 
 /* Solvers size their stores by the memory that they find, so a plan keeps its speed only with some to spare. */
-#define MEMORY_MARGIN 2.0
+constexpr double MEMORY_MARGIN = 2.0;
 #define MEMORY_STEP 0x1p30
 
 /* Twice the nodes must be this many times as fast. */
-#define DOUBLING_GAIN 1.4
+constexpr double DOUBLING_GAIN = 1.4;
 
 static int nodes_of(const struct plan *plan) { return plan->machine.ranks / plan->machine.ranks_per_node; }
 
@@ -30,7 +30,7 @@ struct search {
 
 static struct plan *plan_on(struct search search, int nodes) {
     search.machine.ranks = nodes * search.machine.ranks_per_node;
-    return plan_new(search.job, NULL, &search.machine, search.group_size, search.error);
+    return plan_new(search.job, nullptr, &search.machine, search.group_size, search.error);
 }
 
 /* Doubles the nodes until that is enough, and then bisects. */
@@ -71,10 +71,10 @@ struct plan *allocation_plan(const struct job *job, struct machine most, int gro
     struct search search = {job, most, group_size, error};
     struct plan *plan = most.ranks ? plan_on(search, most.ranks / most.ranks_per_node) : plan_on_fewest(search);
     if (!plan)
-        return NULL;
+        return nullptr;
     search.machine.node_bytes = fmin(most.node_bytes, bytes_to_ask(plan));
     struct plan *lean = plan_on(search, nodes_of(plan));
-    plan_free(lean ? plan : NULL);
+    plan_free(lean ? plan : nullptr);
     plan = lean ? lean : plan;
     plan->machine.seconds = fmin(most.seconds, seconds_to_ask(plan));
     return plan;

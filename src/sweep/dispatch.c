@@ -10,17 +10,17 @@
 #include "sweep/roster.h"
 #include "sweep/schedule.h"
 
-#define OBSERVE_SECONDS 0.05
+constexpr double OBSERVE_SECONDS = 0.05;
 
 /* An unfinished batch is never counted as further along than this. */
-#define NEARLY_DONE 0.95
+constexpr double NEARLY_DONE = 0.95;
 
 /* A stop waits so long for the tasks in hand, and up to the second time for a solve to save its state. */
-#define GRACE_SECONDS 1.0
+constexpr double GRACE_SECONDS = 1.0;
 #define GRACE_SECONDS_MAX (PATIENCE_WORKING - 5.0)
 
 /* Finished batches correct the estimates that decide what is begun by at most this ratio. */
-#define PACE_MAX 2.0
+constexpr double PACE_MAX = 2.0;
 
 struct assignment {
     const struct batch *batch; /* the first of `count` */
@@ -98,7 +98,7 @@ static void queue_returned(struct dispatcher *dispatcher, struct assignment *fro
     dispatcher->returned = reserve(dispatcher->returned, &dispatcher->returned_capacity, dispatcher->returned_count + 1,
                                    sizeof(struct batch *));
     dispatcher->returned[dispatcher->returned_count++] = batch;
-    from->returned = NULL;
+    from->returned = nullptr;
 }
 
 /* The fits of one trial that come back at one stage make one batch, whose list of them follows it in memory. */
@@ -128,7 +128,7 @@ static const struct batch *next_batches(struct dispatcher *dispatcher, size_t *c
     *count = 1;
     const struct batch *batch = dispatcher->returned[dispatcher->returned_next];
     if (batch->ranks > idle)
-        return NULL;
+        return nullptr;
     dispatcher->returned_next++;
     return batch;
 }
@@ -137,7 +137,7 @@ static const struct batch *next_batches(struct dispatcher *dispatcher, size_t *c
 static void fill_ranks(struct dispatcher *dispatcher) {
     const double pace = fmin(fmax(pace_of(dispatcher), 1 / PACE_MAX), PACE_MAX);
     size_t count = 0;
-    for (const struct batch *batch = NULL; (batch = next_batches(dispatcher, &count));)
+    for (const struct batch *batch = nullptr; (batch = next_batches(dispatcher, &count));)
         if (pace * batch->cost.until_saved < stop_seconds_left())
             hand_out(dispatcher, batch, count);
         else
@@ -240,7 +240,7 @@ static void *dispatch(void *context) {
     observe(dispatcher);
     for (int rank = 0; rank < dispatcher->plan->machine.ranks; rank++)
         MPI_Send(&(struct order){0}, sizeof(struct order), MPI_BYTE, rank, (int)tag, dispatcher->comm);
-    return NULL;
+    return nullptr;
 }
 
 struct dispatcher *dispatcher_start(const struct job *job, const struct plan *plan, const int *nodes,
@@ -259,14 +259,14 @@ struct dispatcher *dispatcher_start(const struct job *job, const struct plan *pl
         .start = clock_seconds(),
         .work = schedule_work(plan),
     };
-    const int failure = pthread_create(&dispatcher->thread, NULL, dispatch, dispatcher);
+    const int failure = pthread_create(&dispatcher->thread, nullptr, dispatch, dispatcher);
     if (failure)
         die("cannot start the dispatcher: %s", strerror(failure));
     return dispatcher;
 }
 
 static struct ending conclude(const struct dispatcher *dispatcher, bool yielded) {
-    pthread_join(dispatcher->thread, NULL);
+    pthread_join(dispatcher->thread, nullptr);
     struct ending ending = dispatcher->ending;
     ending.yielded = yielded;
     return ending;

@@ -12,7 +12,7 @@
 enum { ROUND_NANOSECONDS = 100000000, SECOND = 1000000000 };
 
 /* The most finished work that a kill can take from a rank. */
-#define UNCOMMITTED_SECONDS 0.9
+constexpr double UNCOMMITTED_SECONDS = 0.9;
 
 struct keeper {
     const struct dispatcher *dispatcher;
@@ -34,7 +34,7 @@ static bool close_journal(struct keeper *keeper) {
 }
 
 /* Collective. A launcher kills the others once one rank has gone, so none goes before all is safe and said. */
-_Noreturn static void halt(struct keeper *keeper) {
+[[noreturn]] static void halt(struct keeper *keeper) {
     const bool yielded = close_journal(keeper);
     int status = keeper->dispatcher ? dispatcher_abandon(keeper->dispatcher, yielded) : 0;
     MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, keeper->control);
@@ -60,14 +60,14 @@ static void *keep(void *context) {
         pthread_cond_timedwait(&keeper->wake, &keeper->lock, &until);
     }
     pthread_mutex_unlock(&keeper->lock);
-    return NULL;
+    return nullptr;
 }
 
 struct keeper *keeper_start(const struct store *store, const struct dispatcher *dispatcher, MPI_Comm control) {
     struct keeper *keeper = allocate(1, sizeof *keeper);
     *keeper = (struct keeper){dispatcher, control, .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER,
                               .journal = journal_new(store)};
-    const int failure = pthread_create(&keeper->thread, NULL, keep, keeper);
+    const int failure = pthread_create(&keeper->thread, nullptr, keep, keeper);
     if (failure)
         die("cannot start a thread: %s", strerror(failure));
     return keeper;
@@ -78,7 +78,7 @@ bool keeper_finish(struct keeper *keeper) {
     keeper->finished = true;
     pthread_cond_signal(&keeper->wake);
     pthread_mutex_unlock(&keeper->lock);
-    pthread_join(keeper->thread, NULL);
+    pthread_join(keeper->thread, nullptr);
     const bool yielded = close_journal(keeper);
     free(keeper);
     return yielded;

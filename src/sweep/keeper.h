@@ -7,7 +7,7 @@
 
 struct keeper;
 
-/** Collective. `dispatcher` is NULL except on the root. */
+/** Collective. `dispatcher` is nullptr except on the root. */
 struct keeper *keeper_start(const struct store *store, const struct dispatcher *dispatcher, MPI_Comm control);
 
 /** Collective. Commits, and returns whether any rank has saved anything. */

@@ -9,7 +9,7 @@
 
 /* "max", -1 and 0 all stand for no limit. */
 static double positive(const char *text) {
-    const double number = text ? strtod(text, NULL) : 0;
+    const double number = text ? strtod(text, nullptr) : 0;
     return number > 0 ? number : INFINITY;
 }
 
@@ -17,7 +17,7 @@ static double positive(const char *text) {
 static double number_in(const char *folder, const char *name, bool second) {
     char *path = text_format("%s/%s", folder, name), line[64] = "";
     FILE *file = fopen(path, "re");
-    const char *text = file ? fgets(line, sizeof line, file) : NULL;
+    const char *text = file ? fgets(line, sizeof line, file) : nullptr;
     if (file)
         fclose(file);
     free(path);
@@ -38,7 +38,7 @@ static void read_hierarchy(const char *root, char *line, struct limits *limits) 
     line[strcspn(line, "\n")] = '\0';
     strsep(&line, ":");
     const char *controllers = strsep(&line, ":");
-    for (char *end = line ? line + strlen(line) : NULL; end; end = strrchr(line, '/')) {
+    for (char *end = line ? line + strlen(line) : nullptr; end; end = strrchr(line, '/')) {
         *end = '\0';
         char *folder = text_format("%s/sys/fs/cgroup/%s%s", root, controllers, line);
         read_folder(folder, limits);
@@ -50,7 +50,7 @@ struct limits limits_read(const char *root) {
     const double cpus = positive(getenv("SLURM_CPUS_ON_NODE"));
     struct limits limits = {
         0x1p20 * fmin(positive(getenv("SLURM_MEM_PER_NODE")), cpus * positive(getenv("SLURM_MEM_PER_CPU"))), cpus};
-    char *path = text_format("%s/proc/self/cgroup", root), *line = NULL;
+    char *path = text_format("%s/proc/self/cgroup", root), *line = nullptr;
     FILE *file = fopen(path, "re");
     for (size_t size = 0; file && getline(&line, &size, file) > 0;)
         read_hierarchy(root, line, &limits);

@@ -10,17 +10,17 @@
 #include "sweep/limits.h"
 
 /* The system keeps the rest of a node's memory. */
-#define USABLE_SHARE 0.9
+constexpr double USABLE_SHARE = 0.9;
 
 /* MPI, the BLAS's buffers and the journal. */
-#define RANK_OVERHEAD_BYTES 6e7
+constexpr double RANK_OVERHEAD_BYTES = 6e7;
 
 static double node_bytes(void) {
     return fmin(limits_read("").bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
 }
 
 struct machine machine_local(void) {
-    hwloc_topology_t topology = NULL;
+    hwloc_topology_t topology = nullptr;
     hwloc_topology_init(&topology);
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM | HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING);
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");

@@ -9,12 +9,12 @@
 #include "sweep/schedule.h"
 
 /* Short tasks go out together, so that dispatch and writing cost little, but in enough batches to end evenly. */
-#define BATCH_SECONDS 0.25
+constexpr double BATCH_SECONDS = 0.25;
 #define BATCHES_PER_RANK 16
 
 /* To start one rank; and for a byte of the file, which is filled, written and read back. */
-#define START_SECONDS 0.07
-#define BYTE_SECONDS 4e-9
+constexpr double START_SECONDS = 0.07;
+constexpr double BYTE_SECONDS = 4e-9;
 
 struct partition {
     struct plan *plan;
@@ -112,7 +112,7 @@ static bool same_work(const struct partition *partition, const struct task *task
 
 /* Trials that lack the same fits as the last batch need no new estimate. */
 static bool add_again(struct plan *plan, const struct task *task) {
-    const struct task *last = plan->count ? &plan->batches[plan->count - 1].task : NULL;
+    const struct task *last = plan->count ? &plan->batches[plan->count - 1].task : nullptr;
     if (!last || last->model != task->model || last->fit_count != task->fit_count ||
         memcmp(last->fits, task->fits, task->fit_count * sizeof *task->fits) != 0)
         return false;
@@ -170,7 +170,7 @@ static bool add_model(struct partition *partition, const struct study *study, co
     size_t count = 0, *bases = fits_along(model, separate, &count);
     partition->offsets = fits_along(model, shared, &partition->offset_count);
     partition->missing = allocate(partition->offset_count, sizeof *partition->missing);
-    partition->theory = theory_new(study, model, NULL, 0);
+    partition->theory = theory_new(study, model, nullptr, 0);
     bool ok = true;
     while (ok && count > 0) /* the largest first, so that a lack of memory is told in full */
         ok = add_family(
@@ -188,7 +188,7 @@ static void split_into_batches(struct plan *plan) {
         fmin(BATCH_SECONDS, schedule_work(plan) / plan->machine.ranks / BATCHES_PER_RANK);
     struct batch *whole = plan->batches;
     const size_t count = plan->count;
-    plan->batches = NULL;
+    plan->batches = nullptr;
     plan->count = plan->capacity = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t trials = whole[i].task.trials, step = (size_t)fmax(1, target / whole[i].cost.seconds);
@@ -204,15 +204,15 @@ struct plan *plan_new(const struct job *job, const struct ledger *done, const st
     plan->machine = *machine;
     plan->machine.held_bytes = (double)job->study.data.held_bytes;
     struct partition partition = {
-        .plan = plan, .done = done && !ledger_is_empty(done) ? done : NULL, .group_size = group_size};
+        .plan = plan, .done = done && !ledger_is_empty(done) ? done : nullptr, .group_size = group_size};
     bool ok =
         group_size <= machine->ranks ||
-        fail(error, in_file(NULL), "--group-size %d is more than the %d ranks at hand", group_size, machine->ranks);
+        fail(error, in_file(nullptr), "--group-size %d is more than the %d ranks at hand", group_size, machine->ranks);
     for (size_t i = 0; ok && i < job->model_count; i++)
         ok = add_model(&partition, &job->study, &job->models[i], error);
     if (!ok) {
         plan_free(plan);
-        return NULL;
+        return nullptr;
     }
     split_into_batches(plan);
     schedule_arrange(plan, group_size == 0);

@@ -6,10 +6,10 @@
 #include "sweep/machine.h"
 
 /** A run may take so many times its estimate. */
-#define ESTIMATE_MARGIN 2.0
+constexpr double ESTIMATE_MARGIN = 2.0;
 
 /** Less work than this is done before mpirun could have started more ranks. */
-#define WORTH_LAUNCHING_SECONDS 0.3
+constexpr double WORTH_LAUNCHING_SECONDS = 0.3;
 
 /** Trials of one task that a group takes at once. */
 struct batch {
@@ -30,7 +30,7 @@ struct plan {
     void **lists; /**< owns the tasks' arrays */
 };
 
-/** `done` may be NULL for a new file. `group_size` 0 lets the cost model choose. NULL if a task cannot fit. */
+/** `done` may be nullptr for a new file. `group_size` 0 lets the cost model choose. nullptr if a task cannot fit. */
 struct plan *plan_new(const struct job *job, const struct ledger *done, const struct machine *machine, int group_size,
                       struct error *error);
 void plan_free(struct plan *plan);

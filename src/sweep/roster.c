@@ -1,6 +1,5 @@
 #include "sweep/roster.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -15,7 +14,7 @@ struct roster {
     struct node *nodes;
     struct seat {
         int node, next;
-    } * seats; /* for each rank */
+    } *seats; /* for each rank */
 };
 
 struct roster *roster_new(const int *nodes, int ranks) {

@@ -7,10 +7,10 @@
 #include "base/memory.h"
 
 /* Estimates are rough, so a change must promise at least this ratio. */
-#define WORTHWHILE 1.02
+constexpr double WORTHWHILE = 1.02;
 
 /* Groups share nodes with others only if whole nodes leave the ranks less busy than this. */
-#define BUSY_ENOUGH 0.9
+constexpr double BUSY_ENOUGH = 0.9;
 
 enum { ROUNDS_MAX = 8 };
 
@@ -53,7 +53,7 @@ const struct batch *backlog_take_several(struct backlog *backlog, int idle, doub
             *count = (size_t)(level->next - first);
             return first;
         }
-    return NULL;
+    return nullptr;
 }
 
 const struct batch *backlog_take(struct backlog *backlog, int idle) {

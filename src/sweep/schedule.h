@@ -19,7 +19,7 @@ struct backlog;
 struct backlog *backlog_new(const struct plan *plan);
 void backlog_free(struct backlog *backlog);
 
-/** The first batch that `idle` ranks can take, or NULL. */
+/** The first batch that `idle` ranks can take, or nullptr. */
 const struct batch *backlog_take(struct backlog *backlog, int idle);
 
 /** The same, with the batches after it that are as wide, for as long as all together take at most `seconds`. */

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 
 /* An INT sooner than this after the last is the same one, sent to the process and to its group. */
-#define ECHO_SECONDS 0.2
+constexpr double ECHO_SECONDS = 0.2;
 
 static atomic_int cause, patience = PATIENCE_PREPARING;
 static _Atomic double interrupted = INFINITY;
@@ -48,9 +48,9 @@ void stop_listen(double seconds, bool speaks) {
     speaker = speaks;
     deadline = clock_seconds() + seconds;
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        sigaction(numbers[i], &(struct sigaction){.sa_handler = catch_signal, .sa_flags = SA_RESTART}, NULL);
+        sigaction(numbers[i], &(struct sigaction){.sa_handler = catch_signal, .sa_flags = SA_RESTART}, nullptr);
     const long microseconds = isfinite(seconds) ? lround(fmax(1, 1e6 * seconds)) : 0;
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}}, nullptr);
 }
 
 void stop_set_patience(enum patience seconds) {

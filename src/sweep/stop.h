@@ -2,8 +2,6 @@
 #ifndef TEMPERED_SWEEP_STOP_H
 #define TEMPERED_SWEEP_STOP_H
 
-#include <stdbool.h>
-
 enum stop {
     STOP_NONE,
     STOP_SIGNAL,  /**< TERM, INT or USR2 */

@@ -10,7 +10,7 @@
 #include "sweep/message.h"
 
 /* The root hears of a long solve at most so often. */
-#define HEADWAY_SECONDS 0.2
+constexpr double HEADWAY_SECONDS = 0.2;
 
 struct worker {
     const struct job *job;
@@ -56,10 +56,7 @@ static void save_state(void *context, uint64_t key, const double *state, size_t 
     keeper_note_state(worker->keeper, true);
 }
 
-static bool is_ending(void *context) {
-    (void)context;
-    return stop_cause() != STOP_NONE;
-}
+static bool is_ending(void *) { return stop_cause() != STOP_NONE; }
 
 static double *load_state(void *context, uint64_t key, size_t *count) {
     const struct worker *worker = context;
@@ -98,7 +95,7 @@ static bool obey(struct worker *worker, char *message, size_t size) {
     if (order->member_count == 0)
         return false;
     struct group *several =
-        order->member_count > 1 ? group_new(worker->grouping, order_members(order), (int)order->member_count) : NULL;
+        order->member_count > 1 ? group_new(worker->grouping, order_members(order), (int)order->member_count) : nullptr;
     const struct group *group = several ? several : worker->alone;
     worker->order = 0;
     for (size_t at = 0; at < size; at += order_size(order->fit_count, order->member_count), worker->order++)
@@ -119,7 +116,8 @@ struct ending sweep_run(const struct job *job, const char *path, const struct pl
     MPI_Comm_dup(comm, &worker.control);
     int *nodes = machine_nodes_of(comm);
     stop_set_patience(PATIENCE_WORKING);
-    struct dispatcher *dispatcher = rank == ROOT ? dispatcher_start(job, plan, nodes, observer, worker.control) : NULL;
+    struct dispatcher *dispatcher =
+        rank == ROOT ? dispatcher_start(job, plan, nodes, observer, worker.control) : nullptr;
     free(nodes);
     worker.keeper = keeper_start(store, dispatcher, worker.control);
     for (bool more = true; more;) {

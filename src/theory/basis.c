@@ -10,8 +10,8 @@
 #include "theory/meridian.h"
 
 /* How far the two versions of a prediction may differ: from quadrature, and from a sample and its first half. */
-#define QUADRATURE_DOUBT 1e-2
-#define SAMPLE_DOUBT 0.2
+constexpr double QUADRATURE_DOUBT = 1e-2;
+constexpr double SAMPLE_DOUBT = 0.2;
 
 struct basis {
     enum { BASIS_NONE, BASIS_SPHERE, BASIS_FEATURES, BASIS_SAMPLE } kind;
@@ -27,9 +27,7 @@ struct basis {
     bool has_decay;
 };
 
-struct basis *basis_unknown(void) {
-    return allocate(1, sizeof(struct basis));
-}
+struct basis *basis_unknown(void) { return allocate(1, sizeof(struct basis)); }
 
 struct basis *basis_on_sphere(const struct kernel *kernel, const struct profile energies[VERSIONS], double reach) {
     struct basis *basis = allocate(1, sizeof *basis);

@@ -14,7 +14,7 @@ struct basis *basis_unknown(void);
 struct basis *basis_on_sphere(const struct kernel *kernel, const struct profile energies[VERSIONS], double reach);
 struct basis *basis_of_features(const struct data *data, double reach);
 
-/** Takes over what sampled_decompose wrote for `rows` rows, or NULL if there is no sample. */
+/** Takes over what sampled_decompose wrote for `rows` rows, or nullptr if there is no sample. */
 struct basis *basis_of_sample(const struct kernel *kernel, const struct data *data, double *values, size_t rows);
 void basis_free(struct basis *basis);
 

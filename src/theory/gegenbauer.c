@@ -1,7 +1,6 @@
 #include "theory/gegenbauer.h"
 
 #include <gsl/gsl_integration.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/linalg.h"
@@ -16,7 +15,7 @@ enum { ORDER = 16, HALVINGS = 44, POLE_PANELS = 16 };
 /* A function that needs more panels than these for its kinks and jumps is too noisy to expand. */
 enum { SPARE_PANELS = 8000 };
 
-#define INSET 1e-13
+constexpr double INSET = 1e-13;
 
 /* The eigenvalues of the recurrence, and Christoffel's formula, which keeps the digits of tiny weights. */
 void gegenbauer_rule(double d, size_t count, double *nodes, double *roots) {
@@ -25,7 +24,7 @@ void gegenbauer_rule(double d, size_t count, double *nodes, double *roots) {
         roots[l] = l + 1 < count ? gegenbauer_step(d, (double)l + 1) : 0;
     }
     int info = 0;
-    dstev_("N", &(int){(int)count}, nodes, roots, NULL, &(int){1}, NULL, &info, 1);
+    dstev_("N", &(int){(int)count}, nodes, roots, nullptr, &(int){1}, nullptr, &info, 1);
     for (size_t i = 0; i < count; i++) {
         double before = 0, value = 1, step = 0, squares = 1;
         for (size_t l = 1; l < count; l++) {

@@ -8,13 +8,13 @@
 #include "theory/harmonics.h"
 
 /* Levels are trusted while their rounding errors stay below this share of the mass that is left. */
-#define TRUSTED 1e-5
+constexpr double TRUSTED = 1e-5;
 
 /* A level of 0 is truly so if one of the next two is this far above its rounding error. */
-#define CLEAR 1e6
+constexpr double CLEAR = 1e6;
 
 /* Masses that fall more steeply than this power, and ever more so, are those of a smooth kernel. */
-#define STEEP 10.0
+constexpr double STEEP = 10.0;
 
 /* The first point is the pole. */
 static void along_meridian(void *context, const double *angles, size_t count, double *values) {
@@ -22,7 +22,7 @@ static void along_meridian(void *context, const double *angles, size_t count, do
     double *x = allocate_doubles(2 * (count + 1), "points");
     for (size_t i = 0; i <= count; i++)
         sincos(i ? angles[i - 1] : 0, &x[2 * i + 1], &x[2 * i]);
-    struct cloud *cloud = cloud_new(kernel, x, count + 1, 2, NULL);
+    struct cloud *cloud = cloud_new(kernel, x, count + 1, 2, nullptr);
     struct gram *gram = gram_new(kernel, vector_code(), cloud);
     gram_fill(gram, (struct span){cloud, 1, count}, (struct span){cloud, 0, 1}, false, values, count);
     gram_free(gram);
@@ -37,7 +37,7 @@ double meridian_trace(const struct kernel *kernel) {
 }
 
 static double far_away(const struct kernel *kernel, double dot) {
-    return formula_evaluate(kernel->formula, (const double[]){sqrt(2 - 2 * dot), dot, kernel->n, kernel->d}, NULL);
+    return formula_evaluate(kernel->formula, (const double[]){sqrt(2 - 2 * dot), dot, kernel->n, kernel->d}, nullptr);
 }
 
 /* Quadrature cannot tell small levels from none, but far off the sphere a polynomial shows its degree. */

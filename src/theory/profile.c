@@ -2,7 +2,7 @@
 
 /* A power is trusted if so many levels show it, within this share. */
 enum { SETTLING_LEVELS = 32 };
-#define SETTLED 0.05
+constexpr double SETTLED = 0.05;
 
 /* The first level of that parity from `level` on. */
 static double first_from(double level, bool odd) { return level + ((fmod(level, 2) == 1) != odd); }

@@ -4,8 +4,6 @@
 #ifndef TEMPERED_THEORY_PROFILE_H
 #define TEMPERED_THEORY_PROFILE_H
 
-#include <stdbool.h>
-
 #include "theory/gegenbauer.h"
 
 enum { BEST, CHECK, VERSIONS };

@@ -12,14 +12,14 @@
 
 /* As shares of the largest eigenvalue: what rounding makes of 0, the least z that it leaves alone, and the least
  * eigenvalue before a gap. */
-#define ROUNDING 1e-14
-#define LEAST_Z 1e-12
-#define BEFORE_GAP 1e-9
+constexpr double ROUNDING = 1e-14;
+constexpr double LEAST_Z = 1e-12;
+constexpr double BEFORE_GAP = 1e-9;
 
 /* The half sample may learn modes for this share of its rows, and must agree with the whole on overfitting - 1 within
  * the second. */
-#define MOST_LEARNT 0.8
-#define AGREED 0.07
+constexpr double MOST_LEARNT = 0.8;
+constexpr double AGREED = 0.07;
 #define FEW_MODES 16
 
 /* Reduces the matrix to tridiagonal form, and applies the same rotation to the labels. */
@@ -29,7 +29,7 @@ static void reduce(const struct kernel *kernel, const struct sample *sample, dou
     const int n = (int)count, one = 1, work_size = 64 * n;
     double *matrix = allocate_doubles(count * (count + 65), "the sample's Gram matrix");
     double *tau = matrix + count * count, *work = tau + count;
-    struct cloud *cloud = cloud_new(kernel, sample->x, count, sample->d, NULL);
+    struct cloud *cloud = cloud_new(kernel, sample->x, count, sample->d, nullptr);
     struct gram *gram = gram_new(kernel, vector_code(), cloud);
     const struct span points = {cloud, 0, count};
     gram_fill(gram, points, points, true, matrix, count);
@@ -59,7 +59,7 @@ static void decompose(const struct kernel *kernel, const struct sample *sample, 
         beside[i] *= values[i];
     }
     if (info == 0)
-        dbdsqr_("L", &n, &none, &none, &one, values, beside, NULL, &one, NULL, &one, labels, &n, work, &info, 1);
+        dbdsqr_("L", &n, &none, &none, &one, values, beside, nullptr, &one, nullptr, &one, labels, &n, work, &info, 1);
     for (size_t i = 0; i < count; i++) {
         values[i] = info ? NAN : fmax(0, values[i] * values[i] - shift);
         labels[i] = info ? NAN : labels[i] * labels[i];

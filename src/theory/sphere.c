@@ -9,11 +9,11 @@
 #include "theory/meridian.h"
 
 /* What the trace leaves of the listed masses is good enough for their rest, down to this share. */
-#define BY_DIFFERENCE 1e-2
+constexpr double BY_DIFFERENCE = 1e-2;
 
 /* Where kappa is out of the range of doubles, levels whose eigenvalue is exp(LEARNT) times larger count as learnt. */
-#define LEARNT 40.0
-#define FULLY_LEARNT 1e150
+constexpr double LEARNT = 40.0;
+constexpr double FULLY_LEARNT = 1e150;
 
 struct sphere {
     struct kernel kernel;
@@ -34,10 +34,10 @@ struct sphere *sphere_new(const struct kernel *kernel, const struct profile ener
                        (sphere->series.far || meridian_masses(kernel, sphere->masses));
     if (!known && !kernel->type->series) {
         free(sphere);
-        return NULL;
+        return nullptr;
     }
     if (!known) { /* its decay still is */
-        sphere->series.far = NULL;
+        sphere->series.far = nullptr;
         sphere->masses[BEST] = sphere->masses[CHECK] = (struct profile){kernel->d, .rest = NAN};
     }
     return sphere;
@@ -241,7 +241,7 @@ struct decay decay_of_cusp(double cusp, double dimension) {
 
 struct decay sphere_decay(const struct sphere *sphere) {
     const struct profile *energies = &sphere->energies[BEST], *masses = &sphere->masses[CHECK];
-    const bool known = sphere->kernel.type->series != NULL;
+    const bool known = sphere->kernel.type->series != nullptr;
     double last[2] = {sphere->series.last[0], sphere->series.last[1]};
     if (!known)
         meridian_last_levels(&sphere->kernel, last);

@@ -8,7 +8,7 @@
 
 struct sphere;
 
-/** Borrows the energies. `reach` is the largest n that will be asked for. NULL if the kernel has no spectrum. */
+/** Borrows the energies. `reach` is the largest n that will be asked for. nullptr if the kernel has no spectrum. */
 struct sphere *sphere_new(const struct kernel *kernel, const struct profile energies[VERSIONS], double reach);
 void sphere_free(struct sphere *sphere);
 

@@ -12,11 +12,11 @@
 #include "base/sums.h"
 
 enum { COORDINATES_MAX = 12, SIDE_MAX = 96, FIRST_SIDE = 14, CIRCLES = 12, CIRCLE_DIMENSION = 64 };
-#define GRID_POINTS 6e5
+constexpr double GRID_POINTS = 6e5;
 
 /* What is below these shares of the mean square is rounding: on one level, and in the sum of all the rest. */
-#define LEVEL_NOISE 1e-26
-#define REST_NOISE 1e-13
+constexpr double LEVEL_NOISE = 1e-26;
+constexpr double REST_NOISE = 1e-13;
 
 struct target {
     const struct formula *formula;
@@ -225,7 +225,7 @@ bool target_profile(const struct formula *formula, double d, struct profile vers
     struct target target = {formula, .d = d};
     target.count = formula_coordinates(formula, target.used, COORDINATES_MAX);
     if (target.count == 0) {
-        const double energy = pow(formula_evaluate(formula, &d, NULL), 2);
+        const double energy = pow(formula_evaluate(formula, &d, nullptr), 2);
         versions[BEST] = versions[CHECK] = (struct profile){d, .count = energy > 0, .values = {energy}};
         return isfinite(energy);
     }

@@ -11,18 +11,18 @@ enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2
 
 /* A spectrum is listed for n up to NEAR_REACH or up to FAR_N, so that a cell's figures do not depend on the rest of the
  * grid. */
-#define NEAR_REACH 1e5
+constexpr double NEAR_REACH = 1e5;
 
 /* A limit on a border between two cases is taken from the equations at these n, if they agree. */
-#define FAR_N 1e12
-#define NEARER_N 1e10
+constexpr double FAR_N = 1e12;
+constexpr double NEARER_N = 1e10;
 
 /* Double precision is taken to be enough past this ridge, and for kernels that are rougher than this. */
-#define AMPLE_RIDGE 1e-8
+constexpr double AMPLE_RIDGE = 1e-8;
 #define ROUGH_CUSP 3
 
 /* What a fit needs beyond the spread of its eigenvalues, as measured at the default tolerance. */
-#define BITS_MARGIN 10.0
+constexpr double BITS_MARGIN = 10.0;
 
 struct fit_memo {
     size_t d, n; /* positions + 1 that the members below are for */
@@ -71,7 +71,7 @@ static struct kernel kernel_at(const struct theory *theory, const struct positio
     if (!theory->model->has_manifold)
         return kernel;
     const double d = (double)data_width(&theory->study->data, model_space(theory->model, position), 1);
-    kernel.type = d != kernel.d && kernel.formula && formula_uses(kernel.formula, "d") ? NULL : kernel.type;
+    kernel.type = d != kernel.d && kernel.formula && formula_uses(kernel.formula, "d") ? nullptr : kernel.type;
     kernel.d = d;
     return kernel;
 }
@@ -143,7 +143,7 @@ static size_t index_within(const struct theory *theory, const struct position *p
 static double *decompose(struct theory *theory, const struct position *position, const struct kernel *kernel) {
     const struct model *model = theory->model;
     if (theory->rows < LEAST_ROWS)
-        return NULL;
+        return nullptr;
     double *values = allocate_doubles(SAMPLED_ARRAYS * theory->rows, "a sample's spectrum");
     if (theory->estimates) {
         const size_t index = position->at[AXIS_D] * (model_kernels(model) / model->axes[AXIS_D].count) +
@@ -325,7 +325,7 @@ static struct outlook outlook_of(struct theory *theory, const struct position *p
     if (!theory->model->kind.kernel || !find_scaling(theory, position, &scaling, &kernel))
         return (struct outlook){REGIME_INCONCLUSIVE, NAN, learning_absent};
     struct basis *own =
-        model_kernel_follows_n(theory->model, position) ? basis_new(theory, position, &kernel, 1) : NULL;
+        model_kernel_follows_n(theory->model, position) ? basis_new(theory, position, &kernel, 1) : nullptr;
     const struct decay decay = basis_decay(own ? own : theory_basis(theory, position));
     basis_free(own);
     struct outlook outlook = regime_outlook(&decay, &scaling);
@@ -352,7 +352,7 @@ struct forecast theory_forecast(struct theory *theory, const struct position *po
 struct estimates theory_estimates_shape(const struct study *study, const struct model *model) {
     const size_t rows = smaller(quick_rows(model), study->data.train_rows);
     const bool needed = study->data.source->support == SUPPORT_FILES && rows >= LEAST_ROWS;
-    return needed ? (struct estimates){model_kernels(model), rows, NULL} : (struct estimates){0};
+    return needed ? (struct estimates){model_kernels(model), rows, nullptr} : (struct estimates){0};
 }
 
 struct estimates theory_estimates(const struct study *study, const struct model *model) {

@@ -30,7 +30,8 @@ int main(int argc, char **argv) {
         return STATUS_BAD_INPUT;
     }
     blas_keep_to_one_thread();
-    const size_t n = strtoull(argv[1], NULL, 10), d = strtoull(argv[2], NULL, 10), width = strtoull(argv[3], NULL, 10);
+    const size_t n = strtoull(argv[1], nullptr, 10), d = strtoull(argv[2], nullptr, 10),
+                 width = strtoull(argv[3], nullptr, 10);
     const struct kernel_type *const *type = vector_code()->kernels;
     while (type[1] && strcmp((*type)->name, argc > 5 ? argv[5] : "laplace") != 0)
         type++;
@@ -43,14 +44,14 @@ int main(int argc, char **argv) {
         for (size_t k = 0; k < d; k++)
             point[k] /= length;
     }
-    struct cloud *cloud = cloud_new(&kernel, x, n, d, NULL), *single = cloud_rounded(&kernel, cloud, cloud);
+    struct cloud *cloud = cloud_new(&kernel, x, n, d, nullptr), *single = cloud_rounded(&kernel, cloud, cloud);
     struct symmetric product = {cloud_span(cloud),
                                 width,
                                 n,
                                 n,
                                 weights,
                                 weights + n * width,
-                                .shares = argc > 4 ? strtoull(argv[4], NULL, 10) : 1};
+                                .shares = argc > 4 ? strtoull(argv[4], nullptr, 10) : 1};
     printf("double %.6g\n", best_seconds(&kernel, vector_code(), product));
     product.points = cloud_span(single);
     printf("single %.6g\n", best_seconds(&kernel, vector_code()->single, product));

@@ -85,8 +85,7 @@ static struct block products(int bits, size_t flip) {
     return out;
 }
 
-static struct block solutions(int bits, size_t which) {
-    (void)which;
+static struct block solutions(int bits, size_t) {
     const struct arithmetic *arithmetic = arithmetic_of(bits);
     const struct block a = normal_block(bits, ORDER, DEPTH, 1 / sqrt(DEPTH)),
                        square = block_zero(block_new(a.size, ORDER, ORDER));
@@ -100,8 +99,7 @@ static struct block solutions(int bits, size_t which) {
     return b;
 }
 
-void test_each_precision_keeps_its_bits(void **state) {
-    (void)state;
+void test_each_precision_keeps_its_bits(void **) {
     check(activations, ACTIVATION_ERF, 4);
     check(activations, ACTIVATION_FOURIER, 4);
     for (size_t which = 0; vector_code()->kernels[which]; which++)

@@ -2,8 +2,7 @@
 
 #include "store/array.h"
 
-void test_flat_ranges_reach_their_elements(void **state) {
-    (void)state;
+void test_flat_ranges_reach_their_elements(void **) {
     enum { SIZE = 3 * 1 * 4 * 5 };
     const struct shape shape = {.rank = 4, .sizes = {3, 1, 4, 5}};
     int values[SIZE];

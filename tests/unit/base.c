@@ -8,8 +8,7 @@
 #include "base/random.h"
 #include "base/text.h"
 
-void test_normal_numbers_have_their_moments(void **state) {
-    (void)state;
+void test_normal_numbers_have_their_moments(void **) {
     enum { ROWS = 40000, WIDTH = 7 };
     double products[WIDTH][WIDTH] = {{0}}, sums[WIDTH] = {0}, fourth = 0;
     for (size_t row = 0; row < ROWS; row++) {
@@ -41,8 +40,7 @@ static void assert_uniform(const double *chances, size_t count) {
     }
 }
 
-void test_long_rows_and_chi_squares_have_their_distributions(void **state) {
-    (void)state;
+void test_long_rows_and_chi_squares_have_their_distributions(void **) {
     enum { NORMALS = 4000000, SQUARES = 100000 };
     static const double freedoms[] = {1, 2, 7, 1000, 1e13};
     const struct stream stream = {1, PURPOSE_TRAIN, 0, 0};
@@ -64,8 +62,7 @@ void test_long_rows_and_chi_squares_have_their_distributions(void **state) {
     free(values);
 }
 
-void test_choices_are_uniform_and_nested(void **state) {
-    (void)state;
+void test_choices_are_uniform_and_nested(void **) {
     enum { TRIALS = 20000, ITEMS = 4 };
     double seen[ITEMS][ITEMS] = {{0}};
     for (size_t trial = 0; trial < TRIALS; trial++) {
@@ -82,8 +79,7 @@ void test_choices_are_uniform_and_nested(void **state) {
             assert_near(seen[i][j], 1.0 / ITEMS, 0.013);
 }
 
-void test_numbers_survive_text(void **state) {
-    (void)state;
+void test_numbers_survive_text(void **) {
     double back = 0;
     for (size_t row = 0; row < 2000; row++) {
         double x[2];

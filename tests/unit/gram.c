@@ -27,7 +27,7 @@ static struct kernel kernel_of(const struct kernel_type *type, const struct form
 /* The portable code on one pair, with no tiling. */
 static double single_value(const struct kernel *kernel, const struct vector_code *portable, const double *x,
                            const double *z, size_t d) {
-    struct cloud *row = cloud_new(kernel, x, 1, d, NULL), *column = cloud_new(kernel, z, 1, d, row);
+    struct cloud *row = cloud_new(kernel, x, 1, d, nullptr), *column = cloud_new(kernel, z, 1, d, row);
     struct gram *gram = gram_new(kernel, portable, row);
     double value = 0;
     gram_fill(gram, (struct span){row, 0, 1}, (struct span){column, 0, 1}, false, &value, 1);
@@ -41,10 +41,10 @@ static void check_tiles(const struct vector_code *code, const struct vector_code
     const struct kernel_type *type = code->kernels[which];
     struct error error;
     struct formula *formula =
-        type->params->scope ? formula_new("exp(-r) + dot", type->params->scope, "", in_file(NULL), &error) : NULL;
+        type->params->scope ? formula_new("exp(-r) + dot", type->params->scope, "", in_file(nullptr), &error) : nullptr;
     const struct kernel kernel = kernel_of(type, formula), plain = kernel_of(portable->kernels[which], formula);
     double *x = normal_numbers(POINTS * d, d), *lower = allocate((size_t)POINTS * POINTS, sizeof *lower);
-    struct cloud *cloud = cloud_new(&kernel, x, POINTS, d, NULL);
+    struct cloud *cloud = cloud_new(&kernel, x, POINTS, d, nullptr);
     struct gram *gram = gram_new(&kernel, code, cloud);
     gram_fill(gram, (struct span){cloud, 0, POINTS}, (struct span){cloud, 0, POINTS}, true, lower, POINTS);
     for (size_t j = 0; j < POINTS; j += 1 + j % 13)
@@ -60,8 +60,7 @@ static void check_tiles(const struct vector_code *code, const struct vector_code
     formula_free(formula);
 }
 
-void test_tiles_agree_with_single_pairs(void **state) {
-    (void)state;
+void test_tiles_agree_with_single_pairs(void **) {
     const struct vector_code *const *codes = vector_codes(), *const *portable = codes;
     while (portable[1])
         portable++;
@@ -72,12 +71,12 @@ void test_tiles_agree_with_single_pairs(void **state) {
 }
 
 static void check_expansion(const struct vector_code *code, size_t d, size_t queries, size_t count, size_t width) {
-    const struct kernel kernel = kernel_of(code->kernels[1], NULL);
+    const struct kernel kernel = kernel_of(code->kernels[1], nullptr);
     const size_t stride = gram_padded(queries);
     double *x = normal_numbers(POINTS * d, 0), *z = normal_numbers(queries * d, 1),
            *weights = normal_numbers(count * width, 2);
     double *block = allocate(queries * count, sizeof *block), *sums = allocate_doubles(2 * stride * width, "sums");
-    struct cloud *basis = cloud_new(&kernel, x, POINTS, d, NULL), *rows = cloud_new(&kernel, z, queries, d, basis);
+    struct cloud *basis = cloud_new(&kernel, x, POINTS, d, nullptr), *rows = cloud_new(&kernel, z, queries, d, basis);
     struct gram *gram = gram_new(&kernel, code, basis);
     gram_fill(gram, (struct span){rows, 0, queries}, (struct span){basis, 0, count}, false, block, queries);
     for (size_t share = 0; share < 2; share++)
@@ -100,8 +99,7 @@ static void check_expansion(const struct vector_code *code, size_t d, size_t que
     free(x);
 }
 
-void test_expansions_agree_with_filled_blocks(void **state) {
-    (void)state;
+void test_expansions_agree_with_filled_blocks(void **) {
     for (const struct vector_code *const *code = vector_codes(); *code; code++)
         for (size_t width = 1; width <= WIDTH; width++)
             check_expansion(*code, dimensions[width % COUNT_OF(dimensions)], 9 * width, POINTS + 7 - 7 * width, width);
@@ -120,7 +118,7 @@ static void check_symmetric(const struct kernel *kernel, const struct vector_cod
         weights[at] *= at % n < depth;
     double *expected = allocate(gram_padded(n) * width, sizeof *expected),
            *sums = allocate(SHARES * n * width, sizeof *sums);
-    struct cloud *cloud = cloud_new(kernel, x, n, d, NULL);
+    struct cloud *cloud = cloud_new(kernel, x, n, d, nullptr);
     struct gram *plain = gram_new(kernel, vector_code(), cloud), *gram = gram_new(kernel, code, cloud);
     struct cloud *rounded = cloud_rounded(&gram->kernel, cloud, cloud);
     gram_expand(plain, cloud_span(cloud), cloud_span(cloud), &(struct expansion){n, width, weights, expected}, 1, 0, 1);
@@ -148,15 +146,14 @@ static void check_symmetric(const struct kernel *kernel, const struct vector_cod
     free(x);
 }
 
-void test_symmetric_products_agree_with_filled_blocks(void **state) {
-    (void)state;
+void test_symmetric_products_agree_with_filled_blocks(void **) {
     struct error error;
     for (const struct vector_code *const *code = vector_codes(); *code; code++)
         for (size_t which = 0; (*code)->kernels[which]; which++) {
             const struct kernel_type *type = (*code)->kernels[which];
-            struct formula *formula =
-                type->params->scope ? formula_new("exp(-r) / (1 + r^2)", type->params->scope, "", in_file(NULL), &error)
-                                    : NULL;
+            struct formula *formula = type->params->scope ? formula_new("exp(-r) / (1 + r^2)", type->params->scope, "",
+                                                                        in_file(nullptr), &error)
+                                                          : nullptr;
             const struct kernel kernel = kernel_of(type, formula);
             for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
                 const size_t n = which == 1 ? 1601 + 37 * i : 1 + 130 * i + which, depth = i % 2 ? n : n / 3 + 1,
@@ -169,15 +166,14 @@ void test_symmetric_products_agree_with_filled_blocks(void **state) {
 }
 
 /* Through the Laplace kernel on a line, whose distances from 0 are exact. */
-void test_the_exponential_is_within_two_ulps(void **state) {
-    (void)state;
+void test_the_exponential_is_within_two_ulps(void **) {
     enum { COUNT = 20000 };
     double *x = allocate(COUNT, sizeof *x), *values = allocate(COUNT, sizeof *values);
     for (size_t i = 1; i < COUNT; i++)
         x[i] = (float)(800 * pow((double)i / COUNT, 4));
     for (const struct vector_code *const *code = vector_codes(); *code; code++) {
         const struct kernel kernel = {.type = (*code)->kernels[1], .params = {1}};
-        struct cloud *cloud = cloud_new(&kernel, x, COUNT, 1, NULL);
+        struct cloud *cloud = cloud_new(&kernel, x, COUNT, 1, nullptr);
         struct gram *gram = gram_new(&kernel, *code, cloud);
         gram_fill(gram, cloud_span(cloud), (struct span){cloud, 0, 1}, false, values, COUNT);
         assert_true(values[0] == 1 && values[COUNT - 1] == 0);

@@ -21,5 +21,5 @@ int main(void) {
         cmocka_unit_test(test_the_tightest_control_group_holds),
     };
     hdf_start();
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

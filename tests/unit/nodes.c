@@ -20,8 +20,7 @@ static int nodes_among(const int *members, int count) {
     return __builtin_popcount(seen);
 }
 
-void test_groups_take_as_few_nodes_as_they_can(void **state) {
-    (void)state;
+void test_groups_take_as_few_nodes_as_they_can(void **) {
     int nodes[RANKS], single[1], pair[2], wide[2 * PER_NODE], last[2 * PER_NODE], one_more[1];
     for (int rank = 0; rank < RANKS; rank++)
         nodes[rank] = rank % NODES; /* dealt round, as by --map-by node */
@@ -55,15 +54,9 @@ static void put_file(const char *root, const char *name, const char *text) {
     free(path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) { return remove(path); }
 
-void test_the_tightest_control_group_holds(void **state) {
-    (void)state;
+void test_the_tightest_control_group_holds(void **) {
     char root[] = "limits.XXXXXX";
     assert_non_null(mkdtemp(root));
     unsetenv("SLURM_MEM_PER_NODE");

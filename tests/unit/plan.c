@@ -26,7 +26,7 @@ static struct job *mixed_job(size_t trials, size_t largest, const char *solver) 
 
 static struct plan *plan_for(const struct job *job, int ranks) {
     struct error error;
-    struct plan *plan = plan_new(job, NULL, &(struct machine){ranks, 1, .node_bytes = 1e11}, 0, &error);
+    struct plan *plan = plan_new(job, nullptr, &(struct machine){ranks, 1, .node_bytes = 1e11}, 0, &error);
     assert_non_null(plan);
     return plan;
 }
@@ -35,7 +35,7 @@ static void check_cover(const struct job *job, const struct model *model, const 
     const size_t trials = job->study.trials;
     int *seen = allocate(model_fits(model) * trials, sizeof *seen);
     struct backlog *backlog = backlog_new(plan);
-    for (const struct batch *batch = NULL; (batch = backlog_take(backlog, plan->machine.ranks));)
+    for (const struct batch *batch = nullptr; (batch = backlog_take(backlog, plan->machine.ranks));)
         for (size_t i = 0; batch->task.model == model && i < batch->task.fit_count; i++)
             for (size_t t = 0; t < batch->task.trials; t++)
                 seen[batch->task.fits[i] * trials + batch->task.first_trial + t]++;
@@ -45,8 +45,7 @@ static void check_cover(const struct job *job, const struct model *model, const 
     free(seen);
 }
 
-void test_plans_cover_each_record_once(void **state) {
-    (void)state;
+void test_plans_cover_each_record_once(void **) {
     for (size_t trials = 1; trials < 300; trials = 3 * trials + 2) {
         struct job *job = mixed_job(trials, 20000 / trials, "auto");
         for (size_t i = 0; i < COUNT_OF(rank_counts); i++) {
@@ -73,8 +72,7 @@ static void check_busy(size_t largest, const char *solver, uintmax_t percent) {
     }
 }
 
-void test_plans_keep_ranks_busy(void **state) {
-    (void)state;
+void test_plans_keep_ranks_busy(void **) {
     check_busy(40000, "dense", 90);
     check_busy(400000, "auto", 80); /* iterations gain less from a wide group */
 }
@@ -83,7 +81,7 @@ static void check_cluster(size_t trials, size_t largest, const char *solver, int
     enum { PER_NODE = 50 };
     struct job *job = mixed_job(trials, largest, solver);
     struct error error;
-    struct plan *plan = plan_new(job, NULL, &(struct machine){ranks, PER_NODE, .node_bytes = 2.5e11}, 0, &error);
+    struct plan *plan = plan_new(job, nullptr, &(struct machine){ranks, PER_NODE, .node_bytes = 2.5e11}, 0, &error);
     assert_non_null(plan);
     assert_in_range((uintmax_t)(100 * schedule_busy(plan)), 90, 100);
     check_cover(job, &job->models[0], plan);
@@ -91,8 +89,7 @@ static void check_cluster(size_t trials, size_t largest, const char *solver, int
     job_free(job);
 }
 
-void test_plans_keep_a_cluster_busy(void **state) {
-    (void)state;
+void test_plans_keep_a_cluster_busy(void **) {
     for (int ranks = 1000; ranks <= 10000; ranks *= 10)
         for (size_t trials = 3; trials < 1000; trials *= 7) {
             check_cluster(trials, 200000, "dense", ranks);

@@ -20,12 +20,11 @@ static bool add_records(const uint8_t *bytes, size_t size, const char *path, str
         memcpy(row + at, bytes + at + 1, PHOTO_PIXELS);
         row[at + PHOTO_PIXELS] = bytes[at];
     }
-    return row != NULL;
+    return row != nullptr;
 }
 
-static size_t read_batch(const struct value *paths, size_t count, struct rows *rows, struct error *error) {
-    (void)count;
-    char *bytes = NULL;
+static size_t read_batch(const struct value *paths, size_t, struct rows *rows, struct error *error) {
+    char *bytes = nullptr;
     size_t size = 0;
     const bool ok = text_read_file(paths->text, IMAGE_BYTES_MAX, &bytes, &size, error) &&
                     add_records((const uint8_t *)bytes, size, paths->text, rows, error);

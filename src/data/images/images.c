@@ -25,7 +25,7 @@ const struct param image_params[] = {
 uint8_t *images_add(struct rows *rows, size_t count, size_t pixels, const char *path, struct error *error) {
     if (rows->width && rows->width != pixels + 1) {
         error_set(error, in_file(path), "its images have %zu pixels, but the others have %zu", pixels, rows->width - 1);
-        return NULL;
+        return nullptr;
     }
     rows->width = pixels + 1;
     rows->pixels = true;
@@ -37,8 +37,8 @@ uint8_t *images_add(struct rows *rows, size_t count, size_t pixels, const char *
 /* In the order of their names, and no more than `most`: a folder may hold a file both packed and unpacked. */
 static bool list_folder(const char *folder, const char *pattern, size_t most, struct setting *files,
                         struct error *error) {
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, versionsort);
+    struct dirent **entries = nullptr;
+    const int count = scandir(folder, &entries, nullptr, versionsort);
     if (count < 0)
         return fail(error, in_file(folder), "cannot read this folder: %s", strerror(errno));
     files->values = allocate(most, sizeof *files->values);

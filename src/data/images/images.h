@@ -6,7 +6,7 @@
 
 struct image_format {
     const char *patterns[2]; /**< of the training and of the test files' names in the folder as downloaded */
-    const char *subfolder;   /**< where they may be instead, or NULL */
+    const char *subfolder;   /**< where they may be instead, or nullptr */
     size_t training_files;   /**< in the whole data set */
     /** Adds the images of the first of the `count` files to the rows. Returns how many files that took, or 0. */
     size_t (*read)(const struct value *paths, size_t count, struct rows *rows, struct error *error);
@@ -16,7 +16,7 @@ extern const struct param image_params[];
 
 bool images_open(struct data *data, const struct image_format *format, struct error *error);
 
-/** Adds rows for `count` images of so many pixels. NULL if earlier images have another size. */
+/** Adds rows for `count` images of so many pixels. nullptr if earlier images have another size. */
 uint8_t *images_add(struct rows *rows, size_t count, size_t pixels, const char *path, struct error *error);
 
 /** 32 x 32 in three colours. A row has them colour by colour, and then line by line. */

@@ -68,11 +68,12 @@ static bool read_idx(struct idx *idx, struct error *error) {
                                                          : "this gzip file is damaged");
 }
 
-/* train-images-idx3-ubyte has train-labels-idx1-ubyte, and either may end in .gz. NULL if the name is not like that. */
+/* train-images-idx3-ubyte has train-labels-idx1-ubyte, and either may end in .gz. nullptr if the name is not like that.
+ */
 static char *labels_beside(const char *path) {
     const char *slash = strrchr(path, '/'), *word = strstr(slash ? slash : path, "images");
     if (!word || !word[6] || strncmp(word + 7, "idx3", 4) != 0)
-        return NULL;
+        return nullptr;
     const char *rest = word + 11, *suffix = strstr(rest, ".gz");
     char *plain = text_format("%.*slabels%cidx1%.*s", (int)(word - path), path, word[6],
                               (int)(suffix ? (size_t)(suffix - rest) : strlen(rest)), rest);
@@ -93,12 +94,12 @@ static bool join(const struct idx *images, const struct idx *labels, struct rows
         memcpy(row + i * rows->width, images->values + i * images->pixels, images->pixels);
         row[i * rows->width + images->pixels] = labels->values[i];
     }
-    return row != NULL;
+    return row != nullptr;
 }
 
 /* A list has each file of images followed by its labels. */
 static size_t read_pair(const struct value *paths, size_t count, struct rows *rows, struct error *error) {
-    char *beside = count > 1 ? NULL : labels_beside(paths[0].text);
+    char *beside = count > 1 ? nullptr : labels_beside(paths[0].text);
     struct idx images = {.path = paths[0].text}, labels = {.path = count > 1 ? paths[1].text : beside};
     bool ok = read_idx(&images, error);
     if (ok && images.rank == 1)

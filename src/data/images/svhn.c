@@ -19,11 +19,7 @@ enum { DEFLATE_RATIO = 1032 };
 static bool complained;
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): matio's signature */
-static void hear_complaint(int level, char *message) {
-    (void)level;
-    (void)message;
-    complained = true;
-}
+static void hear_complaint(int, char *) { complained = true; }
 
 static double label_at(const matvar_t *y, size_t i) {
     switch (y->class_type) {
@@ -70,7 +66,7 @@ static bool add_digits(const matvar_t *x, const matvar_t *y, const char *path, s
         }
         row[PHOTO_PIXELS] = (uint8_t)((int)label % 10);
     }
-    return row != NULL;
+    return row != nullptr;
 }
 
 /* matio fills up a variable that is cut short. In version 5 each has its type and size before it. */
@@ -101,8 +97,7 @@ static bool read_variables(mat_t *file, const char *path, size_t bytes, struct r
     return ok;
 }
 
-static size_t read_digits(const struct value *paths, size_t count, struct rows *rows, struct error *error) {
-    (void)count;
+static size_t read_digits(const struct value *paths, size_t, struct rows *rows, struct error *error) {
     const char *path = paths->text;
     struct stat status;
     if (stat(path, &status) != 0)
@@ -117,9 +112,7 @@ static size_t read_digits(const struct value *paths, size_t count, struct rows *
     return ok;
 }
 #else
-static size_t read_digits(const struct value *paths, size_t count, struct rows *rows, struct error *error) {
-    (void)count;
-    (void)rows;
+static size_t read_digits(const struct value *paths, size_t, struct rows *, struct error *error) {
     return fail(error, in_file(paths->text), "this build cannot read MAT files; install matio, and configure again");
 }
 #endif

@@ -69,7 +69,8 @@ struct arithmetic {
     void (*add)(struct block to, double factor, struct block from);
     /** Multiplies each row by the number in that row of `factors`. */
     void (*scale)(struct block a, struct block factors);
-    /** Adds to each row of `sums` the squared length of that of a, with column j times scales[j] unless they are NULL.
+    /** Adds to each row of `sums` the squared length of that of a, with column j times scales[j] unless they are
+     * nullptr.
      */
     void (*add_squares)(struct block sums, struct block a, const double *scales);
 

@@ -7,7 +7,7 @@
 enum { EXP_TERMS = 23, SINE_TERMS = 18 };
 
 /* From here on erf is 1. */
-#define ERF_END 9.0
+constexpr double ERF_END = 9.0;
 
 static const scalar *inverse_factorials(void) {
     static scalar table[2 * SINE_TERMS];

@@ -35,8 +35,8 @@ static void pack_strip(struct strip *strip, struct block a, size_t row, double s
 /* The last column stands in for any past the end. */
 static void pack_columns(struct columns *columns, struct block b, size_t first) {
     double squares[COLUMNS] = {0};
-    for (size_t k = 0; k < b.rows; k++)
-        UNROLLED for (size_t c = 0; c < COLUMNS; c++) {
+    for (size_t k = 0; k < b.rows; k++) UNROLLED
+        for (size_t c = 0; c < COLUMNS; c++) {
             const scalar value = columns->values[k][c] =
                 *(const scalar *)block_at(b, k, smaller(first + c, b.columns - 1));
             squares[c] += value.high * value.high;
@@ -47,20 +47,23 @@ static void pack_columns(struct columns *columns, struct block b, size_t first) 
 
 static void add_tile(struct block out, const struct strip *strip, const struct columns *columns, size_t depth) {
     real sums[COLUMNS][STRIP];
-    UNROLLED for (size_t c = 0; c < COLUMNS; c++) UNROLLED for (size_t s = 0; s < STRIP; s++) sums[c][s] =
-        (real){strip->lengths[s] * columns->lengths[c], {0}};
-    for (size_t k = 0; k < depth; k++)
-        UNROLLED for (size_t c = 0; c < COLUMNS; c++) UNROLLED for (size_t s = 0; s < STRIP; s++) {
-            const real a = strip->values[k][s], b = real_spread(&columns->values[k][c]), sum = sums[c][s];
-            const vector next = vector_fma(a.high, b.high, sum.high),
-                         lost = vector_fma(a.high, b.high, sum.high - next);
-            sums[c][s] = (real){next, sum.low + vector_fma(a.low, b.high, vector_fma(a.high, b.low, lost))};
-        }
-    UNROLLED for (size_t c = 0; c < COLUMNS; c++)
-        UNROLLED for (size_t s = 0; s < STRIP; s++) if (c < out.columns && s * LANES < out.rows) {
-        const real sum = exact_sum(sums[c][s].high - strip->lengths[s] * columns->lengths[c], sums[c][s].low);
-        block_store(out, s * LANES, c, real_add(block_load(out, s * LANES, c), sum));
-    }
+    UNROLLED for (size_t c = 0; c < COLUMNS; c++) UNROLLED
+        for (size_t s = 0; s < STRIP; s++)
+            sums[c][s] = (real){strip->lengths[s] * columns->lengths[c], {0}};
+    for (size_t k = 0; k < depth; k++) UNROLLED
+        for (size_t c = 0; c < COLUMNS; c++) UNROLLED
+            for (size_t s = 0; s < STRIP; s++) {
+                const real a = strip->values[k][s], b = real_spread(&columns->values[k][c]), sum = sums[c][s];
+                const vector next = vector_fma(a.high, b.high, sum.high),
+                             lost = vector_fma(a.high, b.high, sum.high - next);
+                sums[c][s] = (real){next, sum.low + vector_fma(a.low, b.high, vector_fma(a.high, b.low, lost))};
+            }
+    UNROLLED for (size_t c = 0; c < COLUMNS; c++) UNROLLED
+        for (size_t s = 0; s < STRIP; s++)
+            if (c < out.columns && s * LANES < out.rows) {
+                const real sum = exact_sum(sums[c][s].high - strip->lengths[s] * columns->lengths[c], sums[c][s].low);
+                block_store(out, s * LANES, c, real_add(block_load(out, s * LANES, c), sum));
+            }
 }
 
 static void add_panel(struct block out, double sign, struct block a, struct block b) {

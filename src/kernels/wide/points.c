@@ -54,7 +54,7 @@ static void measure(enum geometry geometry, const struct tile *tile, struct bloc
 }
 
 void VARIANT(block_kernel)(const struct kernel *kernel, struct block out, struct block rows, struct block columns) {
-    static const struct kernel_type *const kernels[] = {EACH_BUILT_IN_KERNEL(KERNEL_ADDRESS) NULL};
+    static const struct kernel_type *const kernels[] = {EACH_BUILT_IN_KERNEL(KERNEL_ADDRESS) nullptr};
     const struct kernel_type *type = kernel_type_among(kernels, kernel->type);
     if (type->geometry == GEOMETRY_DOT)
         VARIANT(block_multiply)(block_zero(out), 1, rows, block_flipped(columns));
@@ -88,7 +88,7 @@ void VARIANT(polynomials)(struct block out, struct block points, const struct re
         const struct recurrence step = steps[j];
         const real scale = real_of(step.scale), back = real_of(-step.back);
         for (; radial && summed <= step.coordinate; summed++)
-            VARIANT(arithmetic).add_squares(radii, block_columns(points, summed, 1), NULL);
+            VARIANT(arithmetic).add_squares(radii, block_columns(points, summed, 1), nullptr);
         for (size_t i = 0; i < out.rows; i += LANES) {
             const real own_back = radial ? real_mul(back, block_load(radii, i, 0)) : back;
             const real sum = real_mul_add(block_load(points, i, step.coordinate), block_load(out, i, step.parent),

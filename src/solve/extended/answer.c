@@ -94,7 +94,7 @@ static void predict(void *context, struct block rows, size_t first) {
 void answer_deliver(const struct engine *engine, const struct block *anchors, struct answer *answers, size_t count) {
     const struct system *system = engine->map.system;
     const size_t m = system->test->count;
-    answer_each_test(engine, engine->map.by_features ? NULL : anchors, predict,
+    answer_each_test(engine, engine->map.by_features ? nullptr : anchors, predict,
                      &(struct predictor){&engine->map, answers, count});
     struct solution *solutions = allocate(count, sizeof *solutions);
     for (size_t s = 0; s < count; s++) {

@@ -29,7 +29,7 @@ static struct block residuals_of(const struct dual *dual, const struct answer *a
         map->arithmetic->add(block_copy(block_columns(residuals, i, 1), block_columns(dual->labels, row, 1)),
                              -answer->solution.fit->ridge, block_columns(alpha, row, 1));
     }
-    const struct block rows = map_rows(map, map->by_features ? NULL : &anchors, x, count);
+    const struct block rows = map_rows(map, map->by_features ? nullptr : &anchors, x, count);
     map->arithmetic->multiply(residuals, -1, answer->weights, block_flipped(rows));
     free(rows.values);
     free(x);
@@ -103,7 +103,7 @@ static void solve_ridge(struct dual *dual, const struct fit *fits, size_t count)
     double *diagonal = allocate_doubles(n * (1 + PROBES), "labels"), *probes = diagonal + n;
     for (size_t i = 0; i < n; i++)
         diagonal[i] = fits->ridge;
-    const struct origin origin = {dual->held.own ? &dual->held : NULL, dual->points, diagonal};
+    const struct origin origin = {dual->held.own ? &dual->held : nullptr, dual->points, diagonal};
     const size_t factored = slabs_factor(&dual->factor, origin, n);
     while (count > 0 && fits[count - 1].n > factored)
         count--;

@@ -116,7 +116,7 @@ struct block map_weights(const struct map *map, struct block weights, struct blo
 double *map_lengths(const struct map *map, struct block points) {
     const struct block squares = map_zeros(map, points.rows, 1);
     if (map->by_features)
-        map->arithmetic->add_squares(squares, points, NULL);
+        map->arithmetic->add_squares(squares, points, nullptr);
     for (size_t i = 0; !map->by_features && i < points.rows; i++)
         map_kernel(map, block_rows(squares, i, 1), block_rows(points, i, 1), block_rows(points, i, 1));
     double *lengths = allocate_doubles(points.rows, "the kernel's diagonal");

@@ -27,7 +27,7 @@ struct block map_constant(const struct map *map, size_t rows, double value);
 /** The points' features, or the points as the kernel takes them. */
 struct block map_embed(const struct map *map, const double *x, size_t count);
 
-/** The same if `anchors` is NULL, and otherwise the kernel between the points and those embedded ones. */
+/** The same if `anchors` is nullptr, and otherwise the kernel between the points and those embedded ones. */
 struct block map_rows(const struct map *map, const struct block *anchors, const double *x, size_t count);
 
 /** From rows of weights on the leading anchors to those that predict: a copy, or with features the quicker weights on

@@ -9,7 +9,7 @@
 #include "solve/extended/sides.h"
 
 /* An error E in A changes a gain by up to 3 u'Eu, for u = inv(A) times the point's row. This is six such deviations. */
-#define GAIN_ERRORS 18.0
+constexpr double GAIN_ERRORS = 18.0;
 
 struct primal {
     const struct engine *engine;
@@ -107,7 +107,7 @@ static struct block measure_misfit(struct primal *primal) {
         for (size_t i = 0; i < count; i++)
             block_copy(block_columns(audited, i, 1), block_columns(panel.rows, audited_row(primal->order, i), 1));
         arithmetic->multiply(residuals, 1, misfit, audited);
-        arithmetic->add_squares(squares, block_rows(misfit, 0, width), NULL);
+        arithmetic->add_squares(squares, block_rows(misfit, 0, width), nullptr);
         first += audited.rows;
         free(audited.values);
         panel_clear(panel);
@@ -132,9 +132,9 @@ static void add_gains(void *context, struct block rows, size_t first) {
         if (primal->diagonal[j] != solution->fit->ridge)
             block_zero(block_columns(rows, j, 1));
     slabs_forward(&primal->factor, rows);
-    arithmetic->add_squares(gains, rows, NULL);
+    arithmetic->add_squares(gains, rows, nullptr);
     slabs_back(&primal->factor, rows);
-    arithmetic->add_squares(squares, rows, NULL);
+    arithmetic->add_squares(squares, rows, nullptr);
     arithmetic->add_squares(errors, rows, primal->row_sizes);
     arithmetic->add(gains, -solution->fit->ridge, squares);
     double *out = solution->noise_gain + first;
@@ -214,7 +214,7 @@ static void primal_clear(struct primal *primal) {
 }
 
 const struct fit *primal_largest(const struct system *system) {
-    const struct fit *largest = NULL;
+    const struct fit *largest = nullptr;
     for (const struct fit *fit = system->fits; fit < system->fits + system->fit_count; fit++)
         largest = is_primal(system, fit) && (!largest || fit->n > largest->n) ? fit : largest;
     return largest;
@@ -233,7 +233,7 @@ void primal_solve(const struct engine *engine) {
         if (is_primal(system, fit))
             fits[count++] = fit;
     qsort(fits, count, sizeof(const struct fit *), compare_sizes);
-    struct primal primal = primal_start(engine, NULL);
+    struct primal primal = primal_start(engine, nullptr);
     for (size_t i = 0; i < count; i++) {
         sum_up_to(&primal, fits[i]->n);
         solve_fit(&primal, fits[i]);

@@ -13,7 +13,7 @@ size_t dual_run(const struct system *system, size_t first);
 /** A weight for each point, from (K + ridge I) alpha = labels: for all fits but the primal ones. */
 void dual_solve(const struct engine *engine);
 
-/** The primal fit of the largest n, or NULL. */
+/** The primal fit of the largest n, or nullptr. */
 const struct fit *primal_largest(const struct system *system);
 
 /** A weight for each column of F, from (F'F + ridge I) u = F' labels: for all primal fits, where F is the features. */

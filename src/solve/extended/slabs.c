@@ -21,7 +21,7 @@ struct slabs slabs_start(const struct map *map, const struct group *group, size_
                                 block_new(map->size, height, group->size > 1 ? order : 0)};
     for (size_t k = 0; k < count; k++) {
         const size_t end = smaller(order, (k + 1) * height);
-        char *values = owner(&slabs, k) == group->rank ? allocate(height * end, map->size) : NULL;
+        char *values = owner(&slabs, k) == group->rank ? allocate(height * end, map->size) : nullptr;
         slabs.own[k] = (struct block){values, map->size, end - k * height, end, height, false};
     }
     return slabs;

@@ -11,15 +11,15 @@
 #include "solve/krylov/checkpoint.h"
 
 /* A direction that adds less than this to the others is dropped. */
-#define DIRECTION_MIN 1e-10
+constexpr double DIRECTION_MIN = 1e-10;
 
 /* Single precision makes the updated residual drift from the true one. It is replaced while it is still this many
  * times the drift, since a later replacement undoes steps; but only if the drift is above this share of the goal. */
-#define DRIFT_RATIO 10.0
-#define DRIFT_SHARE 0.4
+constexpr double DRIFT_RATIO = 10.0;
+constexpr double DRIFT_SHARE = 0.4;
 
 /* Single precision is given up if the drift is this share of the last true residual, or after so many replacements. */
-#define DRIFT_MAX 0.02
+constexpr double DRIFT_MAX = 0.02;
 enum { REPLACEMENTS_MAX = 6 };
 
 /* A solve has stalled if so many steps have not halved its residuals. As many before may raise them. */
@@ -43,7 +43,7 @@ struct run {
 struct cg cg_start(const struct equations *equations, const double *labels, size_t width,
                    const double *const *targets) {
     return (struct cg){labels, gauge_start(equations->scene->system, equations->rows, labels, width, targets),
-                       .weights = rows_new(equations->rows, width, NULL, 0)};
+                       .weights = rows_new(equations->rows, width, nullptr, 0)};
 }
 
 void cg_clear(struct cg *cg) {
@@ -204,7 +204,7 @@ static enum finding look(struct run *run, size_t points) {
         both[count + at] = cg->weights[at] - run->older[at];
     }
     if (cg->gauge.strands->role == ROLE_WEIGHTS) {
-        rows_sizes(run->rows, both, 2 * width, NULL, sizes);
+        rows_sizes(run->rows, both, 2 * width, nullptr, sizes);
         for (size_t c = 0; c < width; c++) {
             cg->gauge.strands[c].wanted = sizes[c];
             cg->gauge.strands[c].change = sizes[width + c];

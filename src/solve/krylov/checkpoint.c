@@ -9,8 +9,8 @@
 #include "base/formula.h"
 
 /* Saves are at least so far apart, and take at most this share of the time. */
-#define SAVE_SECONDS 1.0
-#define SAVE_SHARE 0.01
+constexpr double SAVE_SECONDS = 1.0;
+constexpr double SAVE_SHARE = 0.01;
 
 /* A state is the log, the whole weights of any block in hand, and then this. */
 struct trailer {
@@ -61,7 +61,8 @@ static void load(struct checkpoint *checkpoint) {
     const struct group *group = equations->rows.group;
     const struct watcher *watcher = &equations->watcher;
     size_t count = 0;
-    double *state = group->rank == 0 && watcher->load ? watcher->load(watcher->context, checkpoint->key, &count) : NULL;
+    double *state =
+        group->rank == 0 && watcher->load ? watcher->load(watcher->context, checkpoint->key, &count) : nullptr;
     group_share(group, &count, sizeof count);
     checkpoint->state = state ? state : allocate(count, sizeof *state);
     checkpoint->capacity = count;
@@ -92,7 +93,7 @@ static double *room_for(struct checkpoint *checkpoint, size_t count) {
     return checkpoint->state + checkpoint->logged;
 }
 
-/* `cg` is NULL if no block is in hand. */
+/* `cg` is nullptr if no block is in hand. */
 static void save(struct checkpoint *checkpoint, const struct cg *cg) {
     const struct equations *equations = checkpoint->equations;
     const struct watcher *watcher = &equations->watcher;
@@ -114,7 +115,7 @@ static void save(struct checkpoint *checkpoint, const struct cg *cg) {
 
 void checkpoint_free(struct checkpoint *checkpoint, bool solved) {
     if (solved && checkpoint->on_disk && checkpoint->spent)
-        save(checkpoint, NULL);
+        save(checkpoint, nullptr);
     free(checkpoint->state);
     free(checkpoint);
 }

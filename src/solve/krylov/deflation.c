@@ -46,7 +46,7 @@ static void solve_first(const struct deflation *deflation, const double *residua
 void deflation_settle(const struct deflation *deflation, struct product *product, size_t width, double *weights,
                       double *residuals) {
     const struct rows rows = deflation->rows;
-    double *step = rows_new(rows, 2 * width, NULL, 0), *fitted = step + rows.count * width;
+    double *step = rows_new(rows, 2 * width, nullptr, 0), *fitted = step + rows.count * width;
     solve_first(deflation, residuals, width, step);
     product_apply_part(product, deflation->ridge, step, (struct extent){width, deflation->order, rows.n}, fitted);
     for (size_t at = 0; at < rows.count * width; at++) {
@@ -60,7 +60,7 @@ void deflation_complete(const struct deflation *deflation, struct product *produ
                         const double *residuals, double *step) {
     const struct rows rows = deflation->rows;
     const size_t own = own_first(deflation);
-    double *left = rows_new(rows, width, NULL, 0);
+    double *left = rows_new(rows, width, nullptr, 0);
     for (size_t c = 0; c < width; c++)
         memset(step + c * rows.count, 0, own * sizeof *step);
     product_apply_part(product, 0, step, (struct extent){width, rows.n, deflation->order}, left);

@@ -3,19 +3,19 @@
 #include <math.h>
 
 /* Of a rank's memory, or so many bytes if that is less, go to the dense factor. */
-#define MEMORY_SHARE 0.5
-#define LOW_RANK_BYTES_MAX 8e9
+constexpr double MEMORY_SHARE = 0.5;
+constexpr double LOW_RANK_BYTES_MAX = 8e9;
 
 enum { RANK_MAX = 4000, DEFLATED_MAX = 8000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 1000 };
 
 /* Up to the first dimension many neighbours screen off the rest. Up to the second a few damped ones still help. */
-#define LOW_DIMENSION_MAX 5.3
-#define SCREENING_DIMENSION_MAX 28.0
+constexpr double LOW_DIMENSION_MAX = 5.3;
+constexpr double SCREENING_DIMENSION_MAX = 28.0;
 
-#define SUFFICIENT_CONDITION 2.5
+constexpr double SUFFICIENT_CONDITION = 2.5;
 
 /* A ReLU kernel's odd and even levels differ in size, so Lanczos's method takes so many times the steps. */
-#define ANTIPODAL_STEPS 1.5
+constexpr double ANTIPODAL_STEPS = 1.5;
 
 static struct texture texture_of(const struct kernel *kernel) {
     return kernel->type->texture ? kernel->type->texture(kernel) : (struct texture){1, 1, INFINITY};

@@ -6,26 +6,26 @@
 #include "base/sums.h"
 
 /* The gain is raised by this over the square root of the number of test points, since a few can be unlucky. */
-#define SCATTER 6.0
+constexpr double SCATTER = 6.0;
 
 /* Of the error that is allowed. The shares of the tolerance and of the floor add up to 1. */
-#define TOLERANCE_SHARE 0.9
+constexpr double TOLERANCE_SHARE = 0.9;
 
 /* Steps show nothing of a direction that they have not reached, and its gain may be huge. Noise has a part of about 1
  * in every direction, so none is left out once the whole residual of noise is well below 1. A direction that involves
  * only a few points shows sooner, as a peak. */
-#define WHOLE_RESIDUAL_MAX 0.3
-#define RESIDUAL_MAX 1e-3
-#define PEAK_RATIO 30.0
+constexpr double WHOLE_RESIDUAL_MAX = 0.3;
+constexpr double RESIDUAL_MAX = 1e-3;
+constexpr double PEAK_RATIO = 30.0;
 
 /* On what the rows with large weights have above the others. */
-#define FOCUS_WEIGHT 4.0
+constexpr double FOCUS_WEIGHT = 4.0;
 
 /* With fewer such rows than this, a few draws of noise say little of the gain, and their residual counts for more. */
-#define FEW_ROWS 8.0
+constexpr double FEW_ROWS = 8.0;
 
 /* A residual this far below its goal needs no measured gain. */
-#define FAR_BELOW 0.01
+constexpr double FAR_BELOW = 0.01;
 
 static double trusted_residual(const struct gauge *gauge) {
     return fmin(RESIDUAL_MAX, WHOLE_RESIDUAL_MAX / sqrt((double)gauge->n));
@@ -40,10 +40,10 @@ struct gauge gauge_start(const struct system *system, struct rows rows, const do
                           allocate(width, sizeof(struct strand)),
                           0};
     double *sizes = allocate_doubles(width, "sizes");
-    rows_sizes(rows, labels, width, NULL, sizes);
+    rows_sizes(rows, labels, width, nullptr, sizes);
     for (size_t c = 0; c < width; c++) {
         struct strand *strand = &gauge.strands[c];
-        const double *target = targets ? targets[c] : NULL;
+        const double *target = targets ? targets[c] : nullptr;
         *strand = (struct strand){!targets ? ROLE_WEIGHTS
                                   : target ? ROLE_SIGNAL
                                            : ROLE_NOISE,
@@ -57,12 +57,12 @@ struct gauge gauge_start(const struct system *system, struct rows rows, const do
 
 void gauge_clear(struct gauge *gauge) {
     free(gauge->strands);
-    gauge->strands = NULL;
+    gauge->strands = nullptr;
 }
 
 void gauge_see_residuals(struct gauge *gauge, struct rows rows, const double *residuals) {
     double *sizes = allocate_doubles(2 * gauge->width, "sizes"), *peaks = sizes + gauge->width;
-    rows_sizes(rows, residuals, gauge->width, NULL, sizes);
+    rows_sizes(rows, residuals, gauge->width, nullptr, sizes);
     for (size_t c = 0; c < gauge->width; c++)
         peaks[c] = largest_size(residuals + c * rows.count, rows.count);
     group_max(rows.group, peaks, gauge->width);
@@ -88,7 +88,7 @@ void gauge_see_predictions(struct gauge *gauge, size_t count, const double *pred
 /* Where a few rows carry most of the weights of noise, as two points that nearly coincide do, they may carry most of
  * the risk too. Their own residual then decides, and single precision leaves one there that no step has shown. */
 void gauge_see_weights(struct gauge *gauge, struct rows rows, const double *residuals, const double *weights) {
-    double *focus = rows_new(rows, 1, NULL, 0), *sums = allocate(gauge->width + 2, sizeof *sums);
+    double *focus = rows_new(rows, 1, nullptr, 0), *sums = allocate(gauge->width + 2, sizeof *sums);
     for (size_t c = 0; c < gauge->width; c++)
         for (size_t i = 0; gauge->strands[c].role != ROLE_SIGNAL && i < rows.count; i++)
             focus[i] += weights[i + c * rows.count] * weights[i + c * rows.count];

@@ -13,7 +13,7 @@
 enum { GLANCE_POINTS = 256 };
 
 /** The gain is measured since an iterate whose residual was at least this many times as large. */
-#define EARLIER_RATIO 3.0
+constexpr double EARLIER_RATIO = 3.0;
 
 enum role {
     ROLE_SIGNAL, /**< the clean labels */
@@ -45,7 +45,7 @@ struct gauge {
 
 enum finding { FINDING_MORE, FINDING_ENOUGH, FINDING_HOPELESS };
 
-/** Collective. Sets the strands for a block of labels. `targets` are their part of the system's, or NULL for
+/** Collective. Sets the strands for a block of labels. `targets` are their part of the system's, or nullptr for
  * ROLE_WEIGHTS. */
 struct gauge gauge_start(const struct system *system, struct rows rows, const double *labels, size_t width,
                          const double *const *targets);

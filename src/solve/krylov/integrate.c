@@ -7,7 +7,7 @@
 #include "solve/krylov/checkpoint.h"
 
 /* A trace from random signs has so many standard errors within the tolerance. */
-#define STANDARD_ERRORS 4.0
+constexpr double STANDARD_ERRORS = 4.0;
 
 /* Sets the squared length of each column's weights, and adds a bound on their errors to `error`. */
 static enum record_status weigh(struct equations *equations, double noise_gain, double *labels, size_t width,
@@ -22,7 +22,7 @@ static enum record_status weigh(struct equations *equations, double noise_gain, 
     group_max(rows.group, scales, width);
     for (size_t at = 0; at < rows.count * width; at++)
         labels[at] = labels[at] == 0 ? 0 : labels[at] / scales[at / rows.count];
-    struct cg cg = cg_start(equations, labels, width, NULL);
+    struct cg cg = cg_start(equations, labels, width, nullptr);
     cg.gauge.noise_gain = noise_gain;
     const enum record_status status = largest_size(scales, width) > 0 ? cg_solve(equations, &cg) : RECORD_OK;
     const double *noise_scales = equations->scene->system->noise_scales;
@@ -93,7 +93,7 @@ static enum record_status trace_square(struct equations *equations, double noise
 
 enum record_status integrate_noise(struct equations *equations, double noise_gain, struct solution *solution) {
     const size_t n = equations->rows.n;
-    double *labels = rows_new(equations->rows, CG_WIDTH_MAX, NULL, 0), trace = equations->ridge > 0 ? NAN : 0;
+    double *labels = rows_new(equations->rows, CG_WIDTH_MAX, nullptr, 0), trace = equations->ridge > 0 ? NAN : 0;
     enum record_status status = test_gains(equations, noise_gain, labels, solution);
     if (status == RECORD_OK && isnan(trace) && n > 4 * (size_t)CG_WIDTH_MAX)
         status = trace_square(equations, noise_gain, labels, true, &trace);

@@ -106,7 +106,7 @@ static enum record_status solve_block(struct iterative *iterative, struct equati
     const enum record_status status = cg_solve(equations, &cg);
     solution->iterations = fmax(solution->iterations, (double)cg.iterations);
     if (status == RECORD_OK) {
-        rows_sizes(rows, cg.weights, count, NULL, weight_sizes + first);
+        rows_sizes(rows, cg.weights, count, nullptr, weight_sizes + first);
         memcpy(predictions + first * stride, cg.predictions, count * stride * sizeof *predictions);
         gauge_describe(&cg.gauge, equations->ridge, weight_sizes + first, predictions + first * stride, m,
                        solution->columns + first);

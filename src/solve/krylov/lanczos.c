@@ -8,7 +8,7 @@
 #include "base/sums.h"
 
 /* A unit column with less than this outside the basis was made of rounding errors. */
-#define OUTSIDE_MIN 1e-4
+constexpr double OUTSIDE_MIN = 1e-4;
 
 /* Projects `count` orthonormal columns off the basis before them, and makes them orthonormal again. Returns whether
  * that took so little from them that they are now orthogonal to it. */
@@ -16,7 +16,7 @@ static bool purge(const struct lanczos *lanczos, size_t block, size_t *count) {
     const struct rows rows = lanczos->rows;
     double *fresh = lanczos_columns(lanczos, block), *sizes = allocate_doubles(*count, "lengths"), lost = 0;
     rows_project(rows, lanczos->basis, lanczos_before(lanczos, block), fresh, *count);
-    rows_sizes(rows, fresh, *count, NULL, sizes);
+    rows_sizes(rows, fresh, *count, nullptr, sizes);
     for (size_t c = 0; c < *count; c++) {
         const double length = sizes[c] * sqrt((double)rows.n);
         lost += 1 - length * length;

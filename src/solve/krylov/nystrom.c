@@ -9,14 +9,14 @@
 #include "base/sums.h"
 
 /* A pivot below this share of the diagonal is mostly rounding. */
-#define PIVOT_MIN 1e-13
+constexpr double PIVOT_MIN = 1e-13;
 
 /* Nothing but the ridge remains at a landmark, so G takes an entry there that is this many times the typical one. */
-#define LANDMARK_WEIGHT 3.0
+constexpr double LANDMARK_WEIGHT = 3.0;
 
 /* What the landmarks leave of K has eigenvalues of about n / rank times its diagonal. They may stop once that is this
  * share of the ridge. */
-#define RIDGE_SHARE 0.02
+constexpr double RIDGE_SHARE = 0.02;
 
 /* Rows of V that are computed at a time. */
 enum { RUN = 192 };
@@ -51,7 +51,7 @@ static size_t pivot(const struct scene *scene, size_t count, size_t most, double
 static struct landmarks choose_landmarks(const struct scene *scene, size_t n, size_t most, double enough) {
     const size_t count = smaller(n, most + most / 4);
     const struct sample *train = scene->system->train;
-    struct landmarks landmarks = {0, count, allocate(count, sizeof(bool)), NULL,
+    struct landmarks landmarks = {0, count, allocate(count, sizeof(bool)), nullptr,
                                   allocate_doubles(most * most, "a factor")};
     uint32_t *points = allocate(most, sizeof *points);
     if (scene->group->rank == 0 && most > 0)
@@ -94,7 +94,7 @@ static bool find_rows(const struct nystrom *made, const struct scene *scene, con
 /* Completes G, and turns V into W. */
 static void scale_rows(const struct nystrom *made, const struct landmarks *landmarks, double ridge) {
     double typical = 0;
-    rows_sizes(made->rows, made->scales, 1, NULL, &typical);
+    rows_sizes(made->rows, made->scales, 1, nullptr, &typical);
     typical = fmax(typical, made->rank ? 1 / landmarks->factor[made->rank * made->rank - 1] : 1);
     for (size_t i = 0; i < made->rows.count; i++) {
         if (is_landmark(landmarks, made->rows.first + i))

@@ -22,7 +22,7 @@ struct preconditioner *preconditioner_new(const struct scene *scene, struct rows
                      : nystrom_start(&made->nystrom, scene, rows, ridge, design.rank))
         return made;
     preconditioner_free(made);
-    return NULL;
+    return nullptr;
 }
 
 void preconditioner_free(struct preconditioner *preconditioner) {

@@ -13,7 +13,7 @@ struct design {
 
 struct preconditioner;
 
-/** Collective. NULL if a small part of A shows that double precision cannot tell it from a singular matrix. */
+/** Collective. nullptr if a small part of A shows that double precision cannot tell it from a singular matrix. */
 struct preconditioner *preconditioner_new(const struct scene *scene, struct rows rows, double ridge,
                                           struct design design);
 void preconditioner_free(struct preconditioner *preconditioner);

@@ -6,9 +6,9 @@
 #include "base/algebra.h"
 
 /* Seconds for a byte: of a store when it is first written and when it is read, and on its way between ranks. */
-#define WRITE_SECONDS 2e-10
-#define READ_SECONDS 3e-11
-#define SEND_SECONDS 5e-10
+constexpr double WRITE_SECONDS = 2e-10;
+constexpr double READ_SECONDS = 3e-11;
+constexpr double SEND_SECONDS = 5e-10;
 
 struct product product_start(const struct scene *scene, struct rows rows, bool quick, double store_bytes) {
     struct product product = {scene, rows, quick ? scene->quick_gram : scene->gram,

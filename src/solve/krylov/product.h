@@ -5,7 +5,7 @@
 #include "solve/krylov/scene.h"
 
 /** A rank keeps up to so many bytes of kernel values between products, if they are dearer to compute than to read. */
-#define STORE_BYTES_MAX 1e9
+constexpr double STORE_BYTES_MAX = 1e9;
 
 struct product {
     const struct scene *scene;

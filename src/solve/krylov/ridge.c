@@ -17,8 +17,8 @@ void ridge_shrink(struct ridge *ridge) {
     free(ridge->predictions);
     free(ridge->solution.columns);
     free(ridge->solution.noise_gain);
-    ridge->forward = ridge->weight_sizes = ridge->predictions = ridge->solution.noise_gain = NULL;
-    ridge->solution.columns = NULL;
+    ridge->forward = ridge->weight_sizes = ridge->predictions = ridge->solution.noise_gain = nullptr;
+    ridge->solution.columns = nullptr;
 }
 
 static void add_row_squares(const double *rows, size_t count, size_t length, double *squares) {
@@ -59,7 +59,7 @@ enum finding ridge_assess(struct ridge *ridge, double rounding) {
                             width * lanczos_within(lanczos, 0) * sizeof(double));
     shifted_forward(&ridge->shifted, width, ridge->forward);
 
-    double *small = allocate(width * next, sizeof *small), *residuals = rows_new(rows, width, NULL, 0);
+    double *small = allocate(width * next, sizeof *small), *residuals = rows_new(rows, width, nullptr, 0);
     shifted_residuals(&ridge->shifted, steps, width, ridge->forward, small);
     algebra_multiply(rows.count, width, next, 1, plain(lanczos_columns(lanczos, steps), rows.count),
                      flipped(small, width), 1, residuals);
@@ -177,7 +177,7 @@ void ridge_integrate(struct ridge *const *ridges, size_t count) {
         const struct span points = span_part(cloud_span(scene->test), first, PANEL);
         const size_t height = gram_padded(points.count);
         double *projected = scene_expand(scene, points, lanczos->rows, lanczos->basis, n);
-        const bool scaled = scene->system->noise_scales != NULL;
+        const bool scaled = scene->system->noise_scales != nullptr;
         for (size_t r = 0; r < count; r++)
             if (scaled || r % (size_t)scene->group->size == (size_t)scene->group->rank)
                 (scaled ? add_scaled_squares : add_weight_squares)(ridges[r], height,

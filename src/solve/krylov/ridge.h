@@ -21,8 +21,8 @@ void ridge_shrink(struct ridge *ridge);
  *  may hide of them. */
 enum finding ridge_assess(struct ridge *ridge, double rounding);
 
-/** Collective, after ridge_assess. Predicts at the first `points` test points, and asks the gauge. `projected` is NULL,
- *  or scene_expand of the basis at those points. */
+/** Collective, after ridge_assess. Predicts at the first `points` test points, and asks the gauge. `projected` is
+ * nullptr, or scene_expand of the basis at those points. */
 enum finding ridge_look(struct ridge *ridge, size_t points, const double *projected);
 
 /** Collective. Sets the gains of `count` assessed ridges of a complete basis. */

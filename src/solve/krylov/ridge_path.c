@@ -9,7 +9,7 @@
 #include "solve/krylov/ridge.h"
 
 /* Solved ridges wait for the receiver until they hold so many values. */
-#define WAITING_VALUES 1e7
+constexpr double WAITING_VALUES = 1e7;
 
 /* Where the basis must span everything, wider blocks get there sooner. */
 enum { EXACT_WIDTH = 48 };
@@ -102,7 +102,7 @@ static void settle(struct path *path) {
     const size_t size = lanczos_before(lanczos, lanczos->steps), count = path->open_count;
     double *projected = projects_basis(path->system, (double)count, (double)size)
                             ? scene_expand(scene, cloud_span(scene->test), lanczos->rows, lanczos->basis, size)
-                            : NULL;
+                            : nullptr;
     struct ridge **solved = allocate(count, sizeof(struct ridge *));
     size_t waiting = 0;
     path->open_count = 0;
@@ -145,7 +145,7 @@ static void review(struct path *path) {
     if (path->scene->group->rank == 0 && watcher->see)
         watcher->see(watcher->context,
                      &(struct headway){gauge->n, path->lanczos.steps, .residual = gauge_residual(gauge)});
-    if (finding == FINDING_ENOUGH && ridge_look(*path->open, glance, NULL) != FINDING_MORE)
+    if (finding == FINDING_ENOUGH && ridge_look(*path->open, glance, nullptr) != FINDING_MORE)
         settle(path);
 }
 

@@ -73,7 +73,7 @@ void rows_project(struct rows rows, const double *basis, size_t basis_width, dou
 /* Gram and Schmidt's method, repeated for a column that loses much of its length. */
 size_t rows_orthonormalise(struct rows rows, double *block, size_t width, double least) {
     double *sizes = allocate_doubles(width, "lengths");
-    rows_sizes(rows, block, width, NULL, sizes);
+    rows_sizes(rows, block, width, nullptr, sizes);
     size_t kept = 0;
     for (size_t c = 0; c < width; c++) {
         double *column = memmove(block + kept * rows.count, block + c * rows.count, rows.count * sizeof *block);
@@ -81,7 +81,7 @@ size_t rows_orthonormalise(struct rows rows, double *block, size_t width, double
         for (double before = INFINITY; kept > 0 && size < before / 4 && size > least * sizes[c];) {
             before = size;
             rows_project(rows, block, kept, column, 1);
-            rows_sizes(rows, column, 1, NULL, &size);
+            rows_sizes(rows, column, 1, nullptr, &size);
         }
         if (!(size > least * sizes[c] && isfinite(size)))
             continue;

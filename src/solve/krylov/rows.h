@@ -12,7 +12,7 @@ struct rows {
 
 struct rows rows_of(const struct group *group, size_t n);
 
-/** A block of zeros; or of this rank's rows of `whole`, unless that is NULL. */
+/** A block of zeros; or of this rank's rows of `whole`, unless that is nullptr. */
 double *rows_new(struct rows rows, size_t width, const double *whole, size_t stride);
 
 /** From a block to n x width values on every rank, and from the sum of those back to a block. */
@@ -22,7 +22,7 @@ void rows_scatter_sum(struct rows rows, size_t width, const double *whole, doubl
 /** out = a' b, on every rank. */
 void rows_inner(struct rows rows, const double *a, size_t a_width, const double *b, size_t b_width, double *out);
 
-/** The root mean square of each column, with row i times scales[i] unless they are NULL. */
+/** The root mean square of each column, with row i times scales[i] unless they are nullptr. */
 void rows_sizes(struct rows rows, const double *block, size_t width, const double *scales, double *sizes);
 
 /** Takes from the columns of `block` their parts along the orthonormal `basis`. */

@@ -10,7 +10,7 @@ struct scene *scene_new(const struct system *system, const struct group *group) 
     const struct sample *train = system->train, *test = system->test;
     const struct kernel *kernel = system->kernel;
     struct scene *scene = allocate(1, sizeof *scene);
-    *scene = (struct scene){system, group, .train = cloud_new(kernel, train->x, train->count, train->d, NULL)};
+    *scene = (struct scene){system, group, .train = cloud_new(kernel, train->x, train->count, train->d, nullptr)};
     scene->test = cloud_new(kernel, test->x, test->count, test->d, scene->train);
     scene->gram = gram_new(kernel, vector_code(), scene->train);
     scene->lengths = rounding_lengths(scene->gram, scene->train);

@@ -34,7 +34,7 @@ bool shifted_advance(struct shifted *shifted) {
 
 void shifted_clear(struct shifted *shifted) {
     free(shifted->blocks);
-    *shifted = (struct shifted){shifted->lanczos, shifted->ridge, 0, 0, NULL};
+    *shifted = (struct shifted){shifted->lanczos, shifted->ridge, 0, 0, nullptr};
 }
 
 /* out = keep out - (the rows' part in the block before this one) (the factor's block between the two)' */

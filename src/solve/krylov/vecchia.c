@@ -28,7 +28,7 @@ struct builder {
 static void fill_block(const struct builder *builder, const uint32_t *points, size_t order) {
     const struct scene *scene = builder->scene;
     const struct sample *train = scene->system->train;
-    struct cloud *cloud = cloud_of_rows(scene->system->kernel, train->x, train->d, points, order, NULL);
+    struct cloud *cloud = cloud_of_rows(scene->system->kernel, train->x, train->d, points, order, nullptr);
     gram_fill(scene->gram, cloud_span(cloud), cloud_span(cloud), true, builder->block, order);
     cloud_free(cloud);
     for (size_t j = 0; j < order; j++)

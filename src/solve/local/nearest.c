@@ -61,7 +61,7 @@ struct nearest *nearest_new(const struct supply *supply, const struct sample *qu
         room,
         .lists = allocate(queries->count, sizeof(struct list)),
         .entries = allocate_whole(queries->count * room, sizeof(struct entry), "neighbours"),
-        .gathered = ranks > 1 ? allocate_aligned(own * ranks * k, sizeof(struct entry), "neighbours") : NULL,
+        .gathered = ranks > 1 ? allocate_aligned(own * ranks * k, sizeof(struct entry), "neighbours") : nullptr,
         .joined = allocate(most, sizeof(struct entry)),
         .doubtful = allocate(most, sizeof(struct doubtful)),
         .gaps = allocate(most, sizeof(float)),

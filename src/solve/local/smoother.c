@@ -7,7 +7,7 @@
 #include "kernels/gram.h"
 
 /* The logarithm below which a kernel's own values lose digits. */
-#define LEAST_PEAK (-660.0)
+constexpr double LEAST_PEAK = -660.0;
 
 /* From so many columns on, the BLAS multiplies faster. */
 enum { WIDE = 48 };
@@ -25,7 +25,7 @@ struct smoother *smoother_new(const struct kernel *kernel, const struct sample *
                               size_t width) {
     struct smoother *smoother = allocate(1, sizeof *smoother);
     const size_t stride = gram_stride(queries->count);
-    struct cloud *cloud = cloud_new(kernel, queries->x, queries->count, queries->d, NULL);
+    struct cloud *cloud = cloud_new(kernel, queries->x, queries->count, queries->d, nullptr);
     double *arrays = allocate((5 + width) * stride, sizeof *arrays);
     *smoother = (struct smoother){cloud,
                                   gram_new(kernel, vector_code(), cloud),
