@@ -4,7 +4,7 @@
 
 #include "job/job.h"
 
-enum { JOB_AXES_MAX = 32 };
+static constexpr int JOB_AXES_MAX = 32;
 
 /** The first are AXIS_D to AXIS_RIDGE. */
 struct axes {

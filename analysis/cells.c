@@ -7,7 +7,7 @@
 #include "base/memory.h"
 
 /* Records that are read at a time, unless one cell has more. */
-enum { BLOCK = 1 << 14 };
+static constexpr int BLOCK = 1 << 14;
 
 static const struct figures absent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 

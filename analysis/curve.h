@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /** A mean over trials is unstable if its logarithm is this far above the median's. */
-constexpr double SKEWED = 0.25;
+static constexpr double SKEWED = 0.25;
 
 /** Arrays of values have a row of trials for each n, and NaN for what is absent. */
 struct curve {

@@ -7,7 +7,9 @@
 #include "base/error.h"
 
 /** The most rows, which is also the most that one curve's n and trials may multiply to, and the most n of a curve. */
-enum { CURVE_VALUES_MAX = 10000000, CURVE_POINTS_MAX = 100000, CURVE_KEYS_MAX = 24 };
+static constexpr int CURVE_VALUES_MAX = 10000000;
+static constexpr int CURVE_POINTS_MAX = 100000;
+static constexpr int CURVE_KEYS_MAX = 24;
 
 /** The first four are always model, d, noise and ridge. A text is as the file has it, and empty if it has none. */
 struct curve_name {

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 /* Records that are read at a time, unless one curve has more. */
-enum { BLOCK = 1 << 18 };
+static constexpr int BLOCK = 1 << 18;
 
 /* `records` has a row for each n, `stride` apart. */
 static void visit_curve(const struct study *study, const struct model *model, const struct position *position,

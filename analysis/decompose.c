@@ -16,13 +16,13 @@
 #include "base/sums.h"
 
 /* Values at test points that are read at a time. */
-enum { BLOCK = 1 << 18 };
+static constexpr int BLOCK = 1 << 18;
 
 /* They are in single precision. If they miss the records' mean by more than this, they were out of its range. */
-constexpr double POINTS_AGREE = 1e-5;
+static constexpr double POINTS_AGREE = 1e-5;
 
 /* Fits whose moments are kept for the next noise level. */
-enum { KEPT_MAX = 1 << 17 };
+static constexpr int KEPT_MAX = 1 << 17;
 
 /* Sums of the squares and the product of r^2 + s and g. */
 struct products {

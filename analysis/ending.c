@@ -11,10 +11,11 @@
 #include "base/random.h"
 #include "base/sums.h"
 
-enum { REPLICATES = 200, SCATTER_POINTS = 6 };
+static constexpr int REPLICATES = 200;
+static constexpr int SCATTER_POINTS = 6;
 
 /* The least width of a stretch, in log n. */
-constexpr double NARROWEST = 0.5;
+static constexpr double NARROWEST = 0.5;
 
 /* Points first to last, both included. */
 struct stretch {

@@ -34,8 +34,8 @@ struct ending {
     struct estimate measures[MEASURES];
 };
 
-enum { ENDING_POINTS = 4 };
-constexpr double ENDING_DECADES = 1.25;
+static constexpr int ENDING_POINTS = 4;
+static constexpr double ENDING_DECADES = 1.25;
 
 static inline double ending_decades(const struct ending *ending) { return log10(ending->last_n / ending->first_n); }
 

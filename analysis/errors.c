@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 /* Standard errors in an interval. */
-constexpr double WIDTH = 2.0;
+static constexpr double WIDTH = 2.0;
 
 /* Over the trials, and over the test points, on a share `changed` of which the value is counted. */
 static struct estimate mean_at(const struct curve *curve, const double *values, size_t point, double changed) {

@@ -3,36 +3,36 @@
 /* A slope times log n is the power of log n that has it. The slowest benign and catastrophic curves go like 1 / log n
  * and log n, so a curve is level if that power is well within 1. A ridge can make a curve fall more slowly still, so
  * the bound is tighter unless the fits interpolate. */
-constexpr double LEVEL = 0.42;
-constexpr double INTERPOLATING_LEVEL = 0.6;
-constexpr double LEVEL_BOUND = 0.85;
+static constexpr double LEVEL = 0.42;
+static constexpr double INTERPOLATING_LEVEL = 0.6;
+static constexpr double LEVEL_BOUND = 0.85;
 
 /* A benign curve falls faster than n^-FALLING, and is not heading for more than FLOOR of its last value. A tempered
  * interpolator can fall for decades between two peaks of multiple descent, so it, like a short curve, must beat
  * WARY_FALLING. */
-constexpr double FALLING = 0.15;
-constexpr double WARY_FALLING = 0.25;
-constexpr double STEEP = 0.3;
-constexpr double FLOOR = 0.4;
+static constexpr double FALLING = 0.15;
+static constexpr double WARY_FALLING = 0.25;
+static constexpr double STEEP = 0.3;
+static constexpr double FLOOR = 0.4;
 
 /* A catastrophic curve is heading for at least CEILING times its last value, and has passed HARMFUL times the noise's
  * variance: below that, kernels that are narrow for their n rise for decades whatever their regime. Past DIRE times,
  * bumps do not count against a rise. */
-constexpr double CEILING = 1.6;
-constexpr double HARMFUL = 0.5;
-constexpr double DIRE = 1.0;
+static constexpr double CEILING = 1.6;
+static constexpr double HARMFUL = 0.5;
+static constexpr double DIRE = 1.0;
 
 /* Nothing but a catastrophe rises by the first factor in its late stretch. On the double-descent peak the trials
  * scatter too widely for a late slope; there a rise all along to the second times the noise's variance is enough. */
-constexpr double SOARING = 1e8;
-constexpr double PEAK = 30.0;
+static constexpr double SOARING = 1e8;
+static constexpr double PEAK = 30.0;
 
 /* A curve of fewer decades than these must be the same all along. */
-constexpr double SHORT_DECADES = 1.95;
-constexpr double LONG_DECADES = 2.9;
+static constexpr double SHORT_DECADES = 1.95;
+static constexpr double LONG_DECADES = 2.9;
 
 /* A limit is never known better than this share, as all trials have one test set. */
-constexpr double LEAST_DOUBT = 0.03;
+static constexpr double LEAST_DOUBT = 0.03;
 
 static double log_n(const struct ending *ending) { return fmax(log(ending->last_n), 7); }
 

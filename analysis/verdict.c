@@ -10,21 +10,21 @@
 #include "base/error.h"
 
 /* A part of the excess below this share of the other is rounding. */
-constexpr double NEGLIGIBLE = 1e-9;
+static constexpr double NEGLIGIBLE = 1e-9;
 
 /* Another program's training error below the first share is rounding or jitter. From the second, a ridge is at work. */
-constexpr double TRAINING_ROUNDING = 1e-6;
-constexpr double TRAINING_TELLS = 1e-2;
+static constexpr double TRAINING_ROUNDING = 1e-6;
+static constexpr double TRAINING_TELLS = 1e-2;
 
 /* A mean squared error over m test points is in doubt by about this over sqrt(m). Other programs are taken to have
  * USUAL_TEST_POINTS. */
-constexpr double TEST_DOUBT = 4.0;
-constexpr double USUAL_TEST_POINTS = 2000.0;
+static constexpr double TEST_DOUBT = 4.0;
+static constexpr double USUAL_TEST_POINTS = 2000.0;
 
 /* A classifier is at chance with less headroom than this. Flips no longer harm it once the error that they add is below
  * the second share of their rate. */
-constexpr double AT_CHANCE = 0.1;
-constexpr double HARMLESS = 0.02;
+static constexpr double AT_CHANCE = 0.1;
+static constexpr double HARMLESS = 0.02;
 
 PRINTF_LIKE(2) static void say(struct verdict *verdict, const char *format, ...) {
     const size_t used = strlen(verdict->reason);
@@ -145,7 +145,7 @@ static void add_clean_part(const struct curve *curve, const struct evidence *noi
 
 static bool nears_chance(const struct errors *errors) {
     const struct estimate *m = errors->headroom.measures;
-    if (errors->best.low > AT_CHANCE && errors->last.value < AT_CHANCE && errors->last.high < errors->best.low / 2)
+    if (errors->best.value > AT_CHANCE && errors->last.value < AT_CHANCE && errors->last.high < errors->best.low / 2)
         return true;
     return errors->headroom.status == ENDING_MEASURED && errors->last.high < errors->best.low / 2 &&
            m[SLOPE_TIP].high < 0 &&

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { VALUES_LISTED = 12 };
+static constexpr int VALUES_LISTED = 12;
 
 static void gather_values(struct facet *facet, const struct job *job) {
     size_t capacity = 0, axis = 0;

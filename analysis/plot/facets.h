@@ -8,13 +8,11 @@
  *  parts of one cell. */
 enum { FACET_MODEL, FACET_AXES, FACET_PART = FACET_AXES + JOB_AXES_MAX, FACETS_MAX };
 
-enum {
-    FACET_D = FACET_AXES + AXIS_D,
-    FACET_N = FACET_AXES + AXIS_N,
-    FACET_NOISE = FACET_AXES + AXIS_NOISE,
-    FACET_RIDGE = FACET_AXES + AXIS_RIDGE,
-    NO_FACET = FACETS_MAX
-};
+static constexpr int FACET_D = FACET_AXES + AXIS_D;
+static constexpr int FACET_N = FACET_AXES + AXIS_N;
+static constexpr int FACET_NOISE = FACET_AXES + AXIS_NOISE;
+static constexpr int FACET_RIDGE = FACET_AXES + AXIS_RIDGE;
+static constexpr int NO_FACET = FACETS_MAX;
 
 enum role { ROLE_PANEL, ROLE_SERIES, ROLE_X, ROLE_Y, ROLE_IGNORED };
 

@@ -5,7 +5,8 @@
 #include "analysis/plot/facets.h"
 #include "theory/regime.h"
 
-enum { PANELS_MAX = 64, SERIES_MAX = 100 };
+static constexpr int PANELS_MAX = 64;
+static constexpr int SERIES_MAX = 100;
 
 /** What is absent is NaN. In a map, x and y are places on two facets. */
 struct point {

@@ -88,7 +88,7 @@ bool gnuplot_run(const char *script, const char *path, struct error *error) {
     const int failure = spawn(input, path, messages, &status);
     char said[400] = "";
     if (fseek(messages, 1 - (long)sizeof said, SEEK_END) != 0)
-        rewind(messages);
+        fseek(messages, 0, SEEK_SET);
     said[fread(said, 1, sizeof said - 1, messages)] = '\0';
     text_flatten(said);
     fclose(input);

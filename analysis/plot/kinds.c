@@ -9,8 +9,8 @@
 #include "base/sums.h"
 
 /* A spectrum is drawn up to this multiple of the largest n, and over at most so many decades. */
-constexpr double SPECTRUM_REACH = 100.0;
-constexpr double SPECTRUM_DECADES = 40.0;
+static constexpr double SPECTRUM_REACH = 100.0;
+static constexpr double SPECTRUM_DECADES = 40.0;
 
 static bool key_of(const struct filler *filler, const struct position *position, size_t except, struct key *key) {
     return !filler->figure->crowded && facets_key(&filler->figure->facets, filler->model, position, except, key);

@@ -8,7 +8,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { LEGEND_SERIES = 20, ABSENT_MARK = 2, NOT_POSITIVE_MARK = 10 };
+static constexpr int LEGEND_SERIES = 20;
+static constexpr int ABSENT_MARK = 2;
+static constexpr int NOT_POSITIVE_MARK = 10;
 
 /* Every series of the figure, in order. */
 struct styles {

@@ -15,9 +15,11 @@ static const unsigned colours[REGIMES] = {[REGIME_INCONCLUSIVE] = 0xDDDDDD,
                                           [REGIME_CATASTROPHIC] = 0xD55E00};
 
 /* Up to so many boxes along a side have labels of their own. */
-enum { LABELLED_COLUMNS = 8, LABELLED_ROWS = 14, LABEL_LENGTH = 24 };
+static constexpr int LABELLED_COLUMNS = 8;
+static constexpr int LABELLED_ROWS = 14;
+static constexpr int LABEL_LENGTH = 24;
 
-constexpr double INCHES_PER_LETTER = 0.072;
+static constexpr double INCHES_PER_LETTER = 0.072;
 
 /* The places on a facet that a panel has, which are drawn side by side from 1. */
 struct side {

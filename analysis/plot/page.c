@@ -10,13 +10,15 @@
 #include "base/text.h"
 
 /* In inches, for letters of 9 points. */
-constexpr double PLOT_WIDTH = 2.5;
-constexpr double PLOT_HEIGHT = 1.9;
-constexpr double LINE = 0.17;
-constexpr double LETTER = 0.075;
-constexpr double KEY_SAMPLE = 0.55;
+static constexpr double PLOT_WIDTH = 2.5;
+static constexpr double PLOT_HEIGHT = 1.9;
+static constexpr double LINE = 0.17;
+static constexpr double LETTER = 0.075;
+static constexpr double KEY_SAMPLE = 0.55;
 
-enum { TITLE_LETTERS = 40, LABEL_LETTERS = 60, VERDICTS_NAMED = 8 };
+static constexpr int TITLE_LETTERS = 40;
+static constexpr int LABEL_LETTERS = 60;
+static constexpr int VERDICTS_NAMED = 8;
 
 void legend_add(struct legend *legend, char *label, char *style) {
     legend->entries = reserve(legend->entries, &legend->capacity, legend->count + 1, sizeof *legend->entries);

@@ -13,8 +13,9 @@
 [[gnu::weak]] void MKL_Set_Num_Threads(int threads);
 [[gnu::weak]] void bli_thread_set_num_threads(long threads);
 
-enum { TRIED_ORDER = 192, TRIES = 4 };
-constexpr double SLOW_SHARE = 0.2;
+static constexpr int TRIED_ORDER = 192;
+static constexpr int TRIES = 4;
+static constexpr double SLOW_SHARE = 0.2;
 
 void blas_keep_to_one_thread(void) {
     if (openblas_set_num_threads)

@@ -40,7 +40,7 @@ void group_free(struct group *group) {
 }
 
 /* Bounds MPI's buffers, and keeps counts within an int. */
-enum { PIECE = 1 << 20 };
+static constexpr int PIECE = 1 << 20;
 
 static void reduce(const struct group *group, double *values, size_t count, MPI_Op operation) {
     for (size_t at = 0; group->size > 1 && at < count; at += PIECE)

@@ -7,7 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21 };
+static constexpr int CACHE_LINE = 64;
+static constexpr int HUGE_PAGE = 1 << 21;
 
 static void *checked(void *memory, size_t count, size_t size, const char *label) {
     if (!memory)

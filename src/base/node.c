@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { PIECE = 16 << 20 };
+static constexpr int PIECE = 16 << 20;
 
 MPI_Comm node_of(MPI_Comm comm) {
     MPI_Comm node;

@@ -70,8 +70,8 @@ bool setting_has_formula(const struct setting *setting) {
 }
 
 bool setting_uses(const struct setting *setting, const char *variable) {
-    for (size_t i = setting->count; i-- > 0 && setting->values[i].formula;)
-        if (formula_uses(setting->values[i].formula, variable))
+    for (size_t end = setting->count; end > 0 && setting->values[end - 1].formula; end--)
+        if (formula_uses(setting->values[end - 1].formula, variable))
             return true;
     return false;
 }

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/formula.h"
 
-enum { PARAMS_MAX = 12 };
+static constexpr int PARAMS_MAX = 12;
 
 enum param_type {
     PARAM_POSITIVE,

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-enum { BLOCK = 4 };
+static constexpr int BLOCK = 4;
 
 struct bits {
     uint64_t v[BLOCK];
@@ -74,9 +74,9 @@ static double next_uniform(struct words *words) { return (next_word(words) + 0.5
 
 /* Marsaglia and Tsang's ziggurat (2000): layers of equal area under exp(-x^2 / 2), of which the lowest holds the tail.
  */
-enum { LAYERS = 256 };
-constexpr double TAIL_START = 3.6541528853610088;
-constexpr double LAYER_AREA = 4.92867323399e-3;
+static constexpr int LAYERS = 256;
+static constexpr double TAIL_START = 3.6541528853610088;
+static constexpr double LAYER_AREA = 4.92867323399e-3;
 
 static const double *layer_edges(void) {
     static double edges[LAYERS + 1];
@@ -108,10 +108,8 @@ void random_normal_quickly(struct stream stream, size_t row, size_t count, doubl
     for (size_t done = 0; done < count;) {
         const uint32_t word = next_word(&words), layer = word % LAYERS, place = word / LAYERS;
         const double x = (place - (0x1p23 - 0.5)) * 0x1p-23 * edges[layer];
-        if (fabs(x) < edges[layer + 1])
-            out[done++] = x;
-        else if (out[done] = at_the_edge(&words, edges, layer, x), !isnan(out[done]))
-            done++;
+        out[done] = fabs(x) < edges[layer + 1] ? x : at_the_edge(&words, edges, layer, x);
+        done += !isnan(out[done]);
     }
 }
 

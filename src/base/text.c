@@ -85,7 +85,8 @@ void text_flatten(char *text) {
             *text = ' ';
 }
 
-enum { NAME_COMPARED = 64, NAMES_LISTED = 16 };
+static constexpr int NAME_COMPARED = 64;
+static constexpr int NAMES_LISTED = 16;
 
 size_t text_distance(const char *a, const char *b) {
     const size_t a_length = strnlen(a, NAME_COMPARED), b_length = strnlen(b, NAME_COMPARED);

@@ -73,7 +73,7 @@ static double parse_memory(const char *argument, struct argp_state *state) {
     return 0;
 }
 
-constexpr double TIME_LIMIT_MAX = 1e9;
+static constexpr double TIME_LIMIT_MAX = 1e9;
 
 /* Slurm's M:S, H:M:S, D-H, D-H:M and D-H:M:S. NaN for anything else. */
 static double clock_time(const char *text) {
@@ -84,7 +84,8 @@ static double clock_time(const char *text) {
         if (!isdigit((unsigned char)*text))
             return NAN;
         seconds = seconds * (has_days && count == 1 ? 24 : 60) + (double)strtoull(text, &end, 10);
-        if (++count > 3U + has_days || (*end && *end != (has_days && count == 1 ? '-' : ':')))
+        count++;
+        if (count > 3U + has_days || (*end && *end != (has_days && count == 1 ? '-' : ':')))
             return NAN;
         if (!*end)
             return has_days ? seconds * pow(60, 4 - (double)count) : seconds;

@@ -8,9 +8,9 @@
 #include "base/text.h"
 
 /* An aligned report prints six digits of a setting. */
-constexpr double CLOSE_ENOUGH = 1e-5;
+static constexpr double CLOSE_ENOUGH = 1e-5;
 
-enum { VALUES_LISTED = 12 };
+static constexpr int VALUES_LISTED = 12;
 
 const struct model *choose_model(const struct job *job, const char *name, const char *file, struct error *error) {
     if (!name && job->model_count == 1)

@@ -19,7 +19,8 @@
 #include "cli/cli.h"
 #include "sweep/stop.h"
 
-enum { RESEND_NANOSECONDS = 100000000, SIGNALLED = 128 };
+static constexpr int RESEND_NANOSECONDS = 100000000;
+static constexpr int SIGNALLED = 128;
 
 static int hushed_stderr = -1;
 static pid_t launcher;

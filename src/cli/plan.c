@@ -12,7 +12,7 @@
 enum { OPTION_NODES = 2000, OPTION_RANKS_PER_NODE, OPTION_SBATCH };
 
 /* That a batch script asks for at most, unless it is told. */
-constexpr double USUAL_LIMIT_SECONDS = 86400.0;
+static constexpr double USUAL_LIMIT_SECONDS = 86400.0;
 
 struct options {
     struct job_arguments arguments;

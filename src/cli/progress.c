@@ -6,11 +6,11 @@
 #include "base/text.h"
 #include "cli/launch.h"
 
-constexpr double REDRAW_SECONDS = 0.2;
+static constexpr double REDRAW_SECONDS = 0.2;
 
 /* Lines in a log grow further apart, between these limits. */
-constexpr double LOG_SECONDS_MIN = 10.0;
-constexpr double LOG_SECONDS_MAX = 600.0;
+static constexpr double LOG_SECONDS_MIN = 10.0;
+static constexpr double LOG_SECONDS_MAX = 600.0;
 
 #define CLEAR_LINE "\r\033[K"
 

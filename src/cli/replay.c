@@ -11,7 +11,7 @@
 #include "sweep/machine.h"
 
 /* A job with exact noise has no draws of its own. */
-enum { EXACT_DRAWS = 16 };
+static constexpr int EXACT_DRAWS = 16;
 
 enum { OPTION_AXIS = 1000, OPTION_MODEL = OPTION_AXIS + AXIS_PARAMS, OPTION_TRIAL, OPTION_AT };
 

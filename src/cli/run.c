@@ -13,7 +13,7 @@
 #include "sweep/schedule.h"
 
 /* Larger data files are left for the ranks to read and check. */
-constexpr double READ_TWICE_BYTES = 1e7;
+static constexpr double READ_TWICE_BYTES = 1e7;
 
 enum { OPTION_SHARD = 2000 };
 

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "cli/launch.h"
 
-enum { SITE_BYTES_MAX = 1 << 20 };
+static constexpr int SITE_BYTES_MAX = 1 << 20;
 
 static void print_word(const char *before, const char *word, const char *after) {
     char *quoted = text_quote(word, '\'', "'\\''");

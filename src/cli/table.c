@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 /* An aligned table is printed in pages of so many rows, each with its own header. */
-enum { PAGE_ROWS = 20000 };
+static constexpr int PAGE_ROWS = 20000;
 
 struct column {
     const char *name;

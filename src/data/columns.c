@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 /* Fewer rows than this can count up by chance. */
-enum { COUNTING_ROWS = 5 };
+static constexpr int COUNTING_ROWS = 5;
 
 static bool is_unnamed(const struct sheet *sheet, size_t column) {
     const char *name = sheet->columns[column].name;

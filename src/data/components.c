@@ -10,7 +10,8 @@
 #include "base/sums.h"
 #include "base/twins.h"
 
-enum { INPUTS_MAX = 20000, BLOCK = 512 };
+static constexpr int INPUTS_MAX = 20000;
+static constexpr int BLOCK = 512;
 
 struct frame {
     size_t d, count;

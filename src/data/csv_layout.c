@@ -10,7 +10,8 @@
 
 #define DIGITS "0123456789"
 
-enum { LEADING_ROWS = 100, NUMBER_LENGTH_MAX = 400 };
+static constexpr int LEADING_ROWS = 100;
+static constexpr int NUMBER_LENGTH_MAX = 400;
 
 enum mark csv_number(const char *field, double *value) {
     if (text_to_number(field, value))

@@ -52,7 +52,8 @@ static void read_plain(struct splitter *splitter) {
 /* A quote that is neither doubled nor last stands for itself. Returns whether the field is closed. */
 static bool read_quoted(struct splitter *splitter) {
     for (const char *at = splitter->at + 1; at < splitter->end; at++) {
-        if (*at == '"' && ends_field(splitter, splitter->at = skip_blanks(splitter, at + 1)))
+        splitter->at = *at == '"' ? skip_blanks(splitter, at + 1) : splitter->at;
+        if (*at == '"' && ends_field(splitter, splitter->at))
             return true;
         append(splitter, at, 1);
         splitter->line += ends_line(splitter, at);

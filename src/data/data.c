@@ -12,7 +12,7 @@
 #include "base/sums.h"
 #include "base/text.h"
 
-enum { ROUNDED_LABELS = 32 };
+static constexpr int ROUNDED_LABELS = 32;
 
 extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table, source_mnist,
     source_cifar10, source_svhn;
@@ -44,6 +44,7 @@ bool data_open_shared(struct data *data, MPI_Comm comm, struct error *error) {
         MPI_Bcast(&data->summary, sizeof data->summary, MPI_BYTE, 0, node);
         MPI_Bcast(&data->train_rows, sizeof data->train_rows, MPI_BYTE, 0, node);
         MPI_Bcast(&data->held_bytes, sizeof data->held_bytes, MPI_BYTE, 0, node);
+        MPI_Bcast(&data->spread, sizeof data->spread, MPI_BYTE, 0, node);
         data->source->share(data, node);
     } else if (!ok) {
         MPI_Bcast(error, sizeof *error, MPI_BYTE, 0, node);

@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "spectrum/recipe.h"
 
-enum { CLASSES_MAX = 1000 };
+static constexpr int CLASSES_MAX = 1000;
 
 /** What analysis needs to know about the data. It is stored with the results. */
 struct data_summary {
@@ -31,6 +31,7 @@ struct data {
     struct data_summary summary;
     size_t train_rows; /**< the largest n on offer */
     size_t held_bytes; /**< of rows from files, which a node holds once */
+    double spread;     /**< the root mean square distance of those from their mean; otherwise 0 */
     size_t level_count;
     struct mode *levels; /**< what a spectrum's files hold; stored with the results */
     char *notes;         /**< lines for the user about how files were read, or nullptr */

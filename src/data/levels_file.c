@@ -12,7 +12,7 @@ enum { EIGENVALUE, MULTIPLICITY, COEFFICIENT, COLUMNS };
 static const char *const names[COLUMNS] = {"eigenvalue", "multiplicity", "coefficient"};
 
 /* The largest trace and energy that leave the equations room. */
-constexpr double LARGEST = 1e150;
+static constexpr double LARGEST = 1e150;
 
 static bool find_columns(const struct sheet *sheet, size_t needed, size_t *columns, struct error *error) {
     if (sheet->rows > LEVELS_MAX)

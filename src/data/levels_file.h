@@ -4,7 +4,7 @@
 
 #include "data/data.h"
 
-enum { LEVELS_MAX = 10000000 };
+static constexpr int LEVELS_MAX = 10000000;
 
 /** Sets data->levels from the file. With `coefficients_only` it needs just that column, and leaves the other two as
  *  they are. */

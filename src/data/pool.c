@@ -1,14 +1,17 @@
 #include "data/pool.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
 #include "base/memory.h"
 #include "base/node.h"
+#include "base/sums.h"
 #include "data/components.h"
 
-enum { DEFAULT_HELD_OUT = 2000 };
+static constexpr int DEFAULT_HELD_OUT = 2000;
+static constexpr int SPREAD_PAIRS = 200;
 
 static size_t bytes_of(const struct rows *rows) { return rows->count * rows_row_bytes(rows); }
 
@@ -82,6 +85,19 @@ static uint64_t hash_of(const struct rows *rows) {
     return XXH3_64bits_withSeed(rows->values, bytes_of(rows), rows->width);
 }
 
+/* From some pairs of rows that lie far apart in the file. To two digits, so that all processors agree on it. */
+static double spread_of(const struct rows *rows) {
+    const size_t d = rows->width - 1, pairs = smaller(rows->count, SPREAD_PAIRS), step = rows->count / pairs;
+    double *x = allocate(2 * d, sizeof *x), squares = 0;
+    for (size_t i = 0; i < pairs; i++) {
+        rows_inputs(rows, i * step, d, x);
+        rows_inputs(rows, (i * step + rows->count / 2) % rows->count, d, x + d);
+        squares += sum_pair_squares(x, -1, x + d, d) / (double)(2 * pairs);
+    }
+    free(x);
+    return isnormal(squares) ? exp2(round(16 * log2(squares)) / 32) : 0;
+}
+
 bool pool_finish(struct data *data, const struct setting *test_points, const char *origin, struct error *error) {
     struct pool *pool = data->state;
     if (!fix_test_rows(pool, data->seed, test_points, origin, error))
@@ -97,6 +113,7 @@ bool pool_finish(struct data *data, const struct setting *test_points, const cha
     };
     if (data->components && !components_keep(pool, data->components, data->components_place, error))
         return false;
+    data->spread = spread_of(&pool->train);
     data->held_bytes = bytes_of(&pool->train) + bytes_of(&pool->test);
     return true;
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { SHEET_COLUMNS_MAX = 1000000 };
+static constexpr int SHEET_COLUMNS_MAX = 1000000;
 
 /** A cell that is not a number. */
 struct word {

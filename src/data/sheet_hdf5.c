@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "data/sheet.h"
 
-constexpr double CELLS_MAX = 8e9;
+static constexpr double CELLS_MAX = 8e9;
 
 struct part {
     char *name;
@@ -100,10 +100,10 @@ static void read_words(struct sheet *sheet, hid_t dataset, const char *member, h
         H5Tset_size(type, size);
         H5Tinsert(type, member, 0, stored);
     }
-    char *cells = allocate(sheet->rows, size);
+    void *cells = allocate(sheet->rows, size);
     const bool ok = H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) >= 0;
     for (size_t i = 0; ok && i < sheet->rows; i++) {
-        char *word = variable ? ((char **)(void *)cells)[i] : strndup(cells + i * size, size);
+        char *word = variable ? ((char **)cells)[i] : strndup((char *)cells + i * size, size);
         if (!word || !text_to_number(word, &sheet->values[i * sheet->width + column]))
             sheet_add_word(sheet, column, (struct word){i, 0, word ? word : ""});
         free(word);

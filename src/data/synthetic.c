@@ -8,7 +8,7 @@
 enum { TARGET, TEST_POINTS, MANIFOLD_D, OFF_MANIFOLD_NOISE };
 
 /* So many coordinates are tried before a run. A label that fails later makes its cells `not_finite`. */
-enum { CHECKED_COORDINATES = 500000 };
+static constexpr int CHECKED_COORDINATES = 500000;
 
 static const struct scope target_scope = {.names = {"d"}, .coordinates = true};
 

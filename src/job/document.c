@@ -8,7 +8,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { DEPTH_MAX = 32, KEYS_MAX = 2000, ANCHORS_MAX = 1000, ALIASED_NODES_MAX = 1000000 };
+static constexpr int DEPTH_MAX = 32;
+static constexpr int KEYS_MAX = 2000;
+static constexpr int ANCHORS_MAX = 1000;
+static constexpr int ALIASED_NODES_MAX = 1000000;
 
 struct anchor {
     char *name;

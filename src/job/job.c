@@ -9,11 +9,12 @@
 #include "base/text.h"
 #include "job/settings.h"
 
-constexpr double CELLS_MAX = 1e8;
-constexpr double RECORDS_MAX = 4e9;
+static constexpr double CELLS_MAX = 1e8;
+static constexpr double RECORDS_MAX = 4e9;
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-enum { FILE_BYTES_MAX = 10000000, MODEL_NAME_MAX = 200 };
+static constexpr int FILE_BYTES_MAX = 10000000;
+static constexpr int MODEL_NAME_MAX = 200;
 enum { SEED, TRIALS, NOISE_DRAWS, TOLERANCE, INIT_DRAWS };
 
 const struct param job_params[] = {

@@ -5,7 +5,8 @@
 #include "base/param.h"
 #include "job/document.h"
 
-enum { AXIS_VALUES_MAX = 100000, NAMES_MAX = 32 };
+static constexpr int AXIS_VALUES_MAX = 100000;
+static constexpr int NAMES_MAX = 32;
 
 /** What a numeric setting may be. */
 enum form {

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 /* Trials go round the shards so many times, and then in runs of twice the length, so that many make few batches. */
-enum { ROUNDS = 16 };
+static constexpr int ROUNDS = 16;
 
 /* A family is the fits that one task takes in each trial. They are numbered through all the models. */
 struct numbering {

@@ -5,7 +5,7 @@
 
 #include "job/job.h"
 
-enum { SHARDS_MAX = 1000000 };
+static constexpr int SHARDS_MAX = 1000000;
 
 /** A count of 0 stands for the whole job. */
 struct shard {

@@ -6,7 +6,7 @@
 #include "kernels/kernel.h"
 
 /** Up to this dimension distances come from differences; above it, from dgemm. */
-enum { LOW_D_MAX = 32 };
+static constexpr int LOW_D_MAX = 32;
 
 /** Rows of an array that tiles write to. */
 static inline size_t gram_padded(size_t count) { return round_up(count, LANES_MAX); }

@@ -16,7 +16,8 @@ static void evaluate(const struct kernel *kernel, const struct tile *tile) {
 /* Over steps this short, sixth differences leave nothing of a smooth function but its rounding errors, multiplied by
  * the square root of C(12, 6). The steps move the points apart as on a sphere. */
 static double roughness(const struct kernel *kernel, double r, double dot, double step) {
-    enum { ORDER = 6, VALUES = 14 };
+    constexpr int ORDER = 6;
+    constexpr int VALUES = 14;
     double values[VALUES], squares = 0;
     for (int i = 0; i < VALUES; i++)
         values[i] = value_at(kernel, r + r * step * (i + 1), dot - r * r * step * (i + 1));

@@ -6,7 +6,11 @@
 #include "kernels/list.h"
 
 /* The table spans OCTAVES of r^2 from 2^LOWEST up, in 2^FINE steps each. */
-enum { LOWEST = -32, OCTAVES = 64, FINE = 10, STEPS = OCTAVES << FINE, REST = FLT_MANT_DIG - 1 - FINE };
+static constexpr int LOWEST = -32;
+static constexpr int OCTAVES = 64;
+static constexpr int FINE = 10;
+static constexpr int STEPS = OCTAVES << FINE;
+static constexpr int REST = FLT_MANT_DIG - 1 - FINE;
 
 static const uint32_t first_bits = (uint32_t)(LOWEST + FLT_MAX_EXP - 1) << (FLT_MANT_DIG - 1);
 

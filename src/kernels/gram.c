@@ -10,10 +10,13 @@
 
 /* A low-d tile fits the first-level cache. The BLAS wants larger ones, which fit the second. The columns divide the
  * rows, and the rows a band of symmetric.c. */
-enum { LOW_D_COLUMN_BYTES = 512, LOW_D_COLUMNS = 32, HIGH_D_COLUMN_BYTES = 1536, HIGH_D_COLUMNS = 192 };
+static constexpr int LOW_D_COLUMN_BYTES = 512;
+static constexpr int LOW_D_COLUMNS = 32;
+static constexpr int HIGH_D_COLUMN_BYTES = 1536;
+static constexpr int HIGH_D_COLUMNS = 192;
 
 /* For so few points the kernel values are as cheap as any way around them. */
-enum { FEW_QUERIES = 32 };
+static constexpr int FEW_QUERIES = 32;
 
 bool gram_has_single(const struct kernel *kernel) {
     const struct kernel_type *single = kernel_type_among(vector_code()->single->kernels, kernel->type);

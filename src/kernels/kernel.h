@@ -8,7 +8,7 @@
 #include "base/param.h"
 
 /** The lanes of the widest vector. Arrays are padded to it, whichever code runs. */
-enum { LANES_MAX = 16 };
+static constexpr int LANES_MAX = 16;
 
 /** What a kernel is told about each pair of points x, z. */
 enum geometry {
@@ -108,7 +108,7 @@ struct balance {
 };
 
 /** A peak starts at minus this, and an infinite weight counts as this. */
-constexpr double PEAK_MAX = 1e300;
+static constexpr double PEAK_MAX = 1e300;
 
 struct vector_code {
     const char *name;

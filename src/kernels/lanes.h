@@ -70,10 +70,8 @@ static inline vector vector_atan2(vector a, vector b) { return SLEEF(atan2)(a, b
 static inline vector vector_atan2(vector a, vector b) { RETURN_BY_LANE(BY_PRECISION(atan2f, atan2)(a[lane], b[lane])); }
 #endif
 
-enum {
-    FRACTION_BITS = BY_PRECISION(FLT_MANT_DIG, DBL_MANT_DIG) - 1,
-    EXPONENT_BIAS = BY_PRECISION(FLT_MAX_EXP, DBL_MAX_EXP) - 1
-};
+static constexpr int FRACTION_BITS = BY_PRECISION(FLT_MANT_DIG, DBL_MANT_DIG) - 1;
+static constexpr int EXPONENT_BIAS = BY_PRECISION(FLT_MAX_EXP, DBL_MAX_EXP) - 1;
 
 /** A number plus this is rounded to a whole k, and its last bits are the exponent of 2^k. */
 #define ROUNDING_SHIFT (0x1.8p0 * (double)(UINT64_C(1) << FRACTION_BITS) + EXPONENT_BIAS)

@@ -2,7 +2,7 @@
 #include "base/linalg.h"
 #include "kernels/variant.h"
 
-enum { WIDE = 4 };
+static constexpr int WIDE = 4;
 
 /* A difference of squares smaller than this share of them has lost digits, and is recomputed. */
 #define CANCELLED (1.0 / 16)

@@ -1,7 +1,7 @@
 /* A tile, or its transpose, times a few columns. dgemm would spend as long copying the tile as multiplying it. */
 #include "kernels/variant.h"
 
-enum { WIDEST = 6 };
+static constexpr int WIDEST = 6;
 
 /* sums[s, c] += the sum over k of values(s, k) weights(k, c), where each s is a vector of the tile's rows. In the
  * transposed product each s is a column of the tile, and each k a vector of its rows. */

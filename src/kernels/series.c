@@ -4,7 +4,7 @@
 #include "base/gamma.h"
 
 /* A polynomial's levels are summed term by term, which takes too long beyond this degree. */
-enum { DEGREE_MAX = 4096 };
+static constexpr int DEGREE_MAX = 4096;
 
 static void set_head(struct series *series) {
     for (int m = 0; m < SERIES_HEAD; m++)

@@ -10,7 +10,8 @@ enum { BANDWIDTH, NU };
 enum { DEGREE, OFFSET };
 enum { DEPTH, WEIGHT_VARIANCE, BIAS_VARIANCE };
 
-enum { SERIES_HEAD = 256, SERIES_KNOTS = 100 };
+static constexpr int SERIES_HEAD = 256;
+static constexpr int SERIES_KNOTS = 100;
 
 struct series {
     /** log a_m for m >= SERIES_HEAD - 32, smooth in a real m among the even or the odd terms. nullptr if the

@@ -12,9 +12,10 @@
 
 typedef long double complex number;
 
-constexpr double FIRST_KNOT = 128.0;
+static constexpr double FIRST_KNOT = 128.0;
 #define KNOT_STEP (1.0 / 6)
-enum { TALBOT_NODES = 12, STENCIL = 8 };
+static constexpr int TALBOT_NODES = 12;
+static constexpr int STENCIL = 8;
 
 struct network {
     long double w, b;

@@ -8,7 +8,8 @@
 #include "kernels/variant.h"
 
 /* Sums in working precision move to double after so many terms. */
-enum { BAND = 1536, TERMS = 1024 };
+static constexpr int BAND = 1536;
+static constexpr int TERMS = 1024;
 
 struct pass {
     struct gram *gram;

@@ -7,7 +7,7 @@
 #include "solve/extended/polynomials.h"
 
 /* A kernel is tried on so many points before a run. */
-enum { CHECKED_POINTS = 24 };
+static constexpr int CHECKED_POINTS = 24;
 
 static struct method_kind kernel_kind(size_t index) {
     const struct kernel_type *type = vector_code()->kernels[index];

@@ -8,10 +8,10 @@
 #include "solve/local/nearest.h"
 
 /* Rows of labels are drawn only for points that are neighbours, and up to so many values of them are kept. */
-enum { KEPT_VALUES = 1 << 23 };
+static constexpr int KEPT_VALUES = 1 << 23;
 
 /* Means are turned into columns for so many queries at a time. */
-enum { QUERIES = 8 };
+static constexpr int QUERIES = 8;
 
 static const struct param params[] = {
     {"k", PARAM_COUNT, .help = "the number of neighbours", .fallback = "1", .most = 1e8},

@@ -9,7 +9,7 @@
 #include "models/model.h"
 #include "solve/stage.h"
 
-enum { NOISE_EXACT = 0 };
+static constexpr int NOISE_EXACT = 0;
 
 /** What all models of a job share. */
 struct study {

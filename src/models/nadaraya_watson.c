@@ -5,7 +5,7 @@
 #include "kernels/gram.h"
 #include "models/local.h"
 
-enum { POINTS = 768 }; /* that are drawn at a time */
+static constexpr int POINTS = 768; /* that are drawn at a time */
 
 static void power_logarithm(const struct kernel *kernel, const struct tile *tile) {
     vector_code()->take_logarithms(tile, -kernel->params[0] / 2);

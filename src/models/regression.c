@@ -10,7 +10,7 @@
 #include "solve/repeats.h"
 
 /* Seconds to draw one normal number. */
-constexpr double DRAW_SECONDS = 2e-8;
+static constexpr double DRAW_SECONDS = 2e-8;
 
 bool regression_shares(const struct study *study, const struct model *model, size_t axis) {
     if (axis != AXIS_N)
@@ -31,7 +31,7 @@ struct problem {
 };
 
 /* Real data rarely has more dimensions than this between neighbours, whatever its d. */
-constexpr double FILE_DIMENSION_MAX = 12.0;
+static constexpr double FILE_DIMENSION_MAX = 12.0;
 
 static double dimension_of(const struct data *data, struct space space, size_t width) {
     const enum support support = data->source->support;
@@ -79,6 +79,7 @@ static void problem_outline(struct problem *problem, const struct task *task) {
         .fits = problem->fits,
         .fit_count = task->fit_count,
         .may_round = !model->solver,
+        .spread = data->spread,
         .tolerance = task->study->tolerance,
         .dimension = dimension_of(data, problem->space, problem->train.d),
     };

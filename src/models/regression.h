@@ -5,7 +5,7 @@
 #include "models/method.h"
 
 /** The most features that a method may have. */
-constexpr double FEATURES_MAX = 1e7;
+static constexpr double FEATURES_MAX = 1e7;
 
 bool regression_shares(const struct study *study, const struct model *model, size_t axis);
 struct cost regression_cost(const struct task *task, int ranks);

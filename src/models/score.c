@@ -9,10 +9,10 @@
 #include "models/mistakes.h"
 
 /* The error estimate is this many standard deviations of the modelled rounding errors. */
-constexpr double SAFETY = 6.0;
+static constexpr double SAFETY = 6.0;
 
 /* Labels are off by up to so many times their measured rounding. */
-constexpr double LABEL_SAFETY = 3.0;
+static constexpr double LABEL_SAFETY = 3.0;
 
 /* The clean labels' share of each figure, or that of noise 1. */
 struct part {
@@ -57,9 +57,9 @@ struct marking {
     const struct scoring *scoring;
     const struct solution *solution;
     double error_gain;
-    const double **predictions;
-    struct part *signals; /* for each part of the clean code */
-    double *residuals;    /* likewise, at the test points */
+    const double **columns; /* of the labels: only the clean ones, with their residuals */
+    struct part *signals;   /* for each part of the clean code */
+    double *residuals;      /* likewise, at the test points */
 };
 
 static struct part score_noise(const struct marking *marking, size_t level, double *gain) {
@@ -186,13 +186,13 @@ static void mark(const struct scoring *scoring, const struct solution *solution,
     const struct marking marking = {scoring,
                                     solution,
                                     error_gain_of(solution, m),
-                                    allocate(labels->width, sizeof *marking.predictions),
+                                    allocate(labels->width, sizeof *marking.columns),
                                     allocate(outputs, sizeof(struct part)),
                                     allocate_doubles(outputs * m, "residuals")};
     for (size_t part = 0; part < outputs; part++) {
         const size_t column = labels_clean_column(labels, part);
         marking.signals[part] = score_signal(&marking, column, marking.residuals + part * m);
-        marking.predictions[column] = marking.residuals + part * m;
+        marking.columns[column] = marking.residuals + part * m;
     }
     struct part signal = {0}, noise = {0};
     bool any = false;
@@ -200,19 +200,17 @@ static void mark(const struct scoring *scoring, const struct solution *solution,
         if (level == 0 || labels->classes) {
             noise = score_noise(&marking, level, gains + level * m);
             signal = signal_at(&marking, level, noise.excess);
-            labels_decode(labels, marking.predictions, m, level, LABELS_MEAN, residuals + level * outputs * m);
+            labels_decode(labels, marking.columns, m, level, LABELS_MEAN, residuals + level * outputs * m);
         }
         combine(&signal, &noise, labels_variance(labels, level), scoring->task->study->tolerance, &records[level]);
         any = any || record_has_figures(&records[level]);
     }
-    for (size_t c = 0; c < smaller(labels->width, solution->width); c++)
-        marking.predictions[c] = solution->columns[c].prediction;
     const struct kernel *kernel = scoring->system ? scoring->system->kernel : nullptr;
     if (any && labels->classes && scoring->task->study->noise_draws != NOISE_EXACT)
-        mistakes_count(labels, marking.predictions, kernel && kernel->type->logarithm, records);
+        mistakes_count(labels, solution, kernel && kernel->type->logarithm, records);
     free(marking.residuals);
     free(marking.signals);
-    free(marking.predictions);
+    free(marking.columns);
 }
 
 bool score_solution(const struct scoring *scoring, const struct solution *solution, double seconds,

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 /* Below this n no iteration is quicker than a factorisation. */
-enum { ITERATED_N_MIN = 400 };
+static constexpr int ITERATED_N_MIN = 400;
 
 /* What the fits of one ridge cost up to some n. */
 struct tally {

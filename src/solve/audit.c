@@ -9,7 +9,7 @@
 #include "solve/evidence.h"
 
 /* Lengths within this ratio of each other are even. */
-constexpr double EVEN = 2.0;
+static constexpr double EVEN = 2.0;
 
 struct audit *audit_new(const struct system *system, const struct group *group, struct gram *gram,
                         const struct cloud *train, const struct cloud *test) {

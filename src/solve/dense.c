@@ -14,18 +14,20 @@
 
 /* Solved fits wait for one pass over the test points until they hold so many values, or until the end of a ridge whose
  * n makes that pass cheap beside the factorisation. */
-constexpr double WAITING_VALUES = 4e6;
-enum { PREDICT_AT_ONCE_N = 2000 };
+static constexpr double WAITING_VALUES = 4e6;
+static constexpr int PREDICT_AT_ONCE_N = 2000;
 
 /* A share of the Gram matrix up to this many values is kept for the next ridge. A larger one is built again. */
-constexpr double KEPT_VALUES = 3e7;
+static constexpr double KEPT_VALUES = 3e7;
 
 /* Single precision is for large systems with too many columns to iterate on, and only where it is likely to do: at a
  * usual tolerance, and with a ridge or a rough kernel in enough dimensions. */
-enum { ROUNDED_N_MIN = 3000, ROUNDED_WIDTH_MIN = 48, ROUNDED_DIMENSION_MIN = 4 };
-constexpr double ROUNDED_TOLERANCE_MIN = 3e-4;
-constexpr double ROUNDED_RIDGE_MIN = 0.03;
-constexpr double ROUNDED_TIME = 0.53;
+static constexpr int ROUNDED_N_MIN = 3000;
+static constexpr int ROUNDED_WIDTH_MIN = 48;
+static constexpr int ROUNDED_DIMENSION_MIN = 4;
+static constexpr double ROUNDED_TOLERANCE_MIN = 3e-4;
+static constexpr double ROUNDED_RIDGE_MIN = 0.03;
+static constexpr double ROUNDED_TIME = 0.53;
 
 struct dense {
     const struct system *system;

@@ -13,8 +13,8 @@
 
 /* For entries of E of size e, these bound e |inv(A)|_F and e trace(inv(A)). A singular matrix whose pivots were
  * positive by chance gives about 1 or more for both. */
-constexpr double FROBENIUS_LIMIT = 0.03;
-constexpr double TRACE_LIMIT = 0.5;
+static constexpr double FROBENIUS_LIMIT = 0.03;
+static constexpr double TRACE_LIMIT = 0.5;
 
 void evidence_probes(size_t order, const double *lengths, double ridge, double *out) {
     for (size_t i = 0; i < order; i++) {

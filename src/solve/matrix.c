@@ -9,7 +9,9 @@
 
 /* A group of one holds whole matrices and calls LAPACK, whose recursive factorisation is 1.4 times as fast as
  * ScaLAPACK's on a 1 x 1 grid. Its single block is as large as any matrix. */
-enum { WHOLE_BLOCK = 1 << 28, BLOCK_BYTES_MAX = 1024, BLOCK_MIN = 16 };
+static constexpr int WHOLE_BLOCK = 1 << 28;
+static constexpr int BLOCK_BYTES_MAX = 1024;
+static constexpr int BLOCK_MIN = 16;
 
 static const int first = 1, origin = 0;
 

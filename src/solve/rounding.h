@@ -6,7 +6,7 @@
 #include "solve/solver.h"
 
 /** They are spread over a system of order n. */
-enum { AUDITED_ROWS = 32 };
+static constexpr int AUDITED_ROWS = 32;
 
 static inline size_t audited_count(size_t n) { return smaller(n, AUDITED_ROWS); }
 static inline size_t audited_row(size_t n, size_t i) { return n - 1 - i * larger(n, AUDITED_ROWS) / AUDITED_ROWS; }

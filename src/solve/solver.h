@@ -8,10 +8,10 @@
 #include "solve/features.h"
 
 /** The labels have at least so many columns of noise. An error estimate may take them all. */
-enum { PROBES = 8 };
+static constexpr int PROBES = 8;
 
 /** An excess risk need not be known better than this share of the labels' mean square. */
-constexpr double ERROR_FLOOR = 1e-12;
+static constexpr double ERROR_FLOOR = 1e-12;
 
 /** Regression on the first n training points. `tag` is the caller's. */
 struct fit {
@@ -44,6 +44,7 @@ struct system {
     size_t fit_count;
     double tolerance;
     double dimension; /**< a guess at that of the set on which the points lie */
+    double spread;    /**< of the points about their mean, where that is not about 1; otherwise 0 */
     double bytes;     /**< that a rank may use */
     bool may_round;   /**< solver_dense may work in single precision */
     int bits;         /**< the precision that solver_extended works in */

@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* Kappa stays within exp(+-LOG_RANGE), and this factor above the floor of a spectrum that is cut short. */
-constexpr double LOG_RANGE = 708.0;
-constexpr double ABOVE_FLOOR = 1e20;
+static constexpr double LOG_RANGE = 708.0;
+static constexpr double ABOVE_FLOOR = 1e20;
 
 const struct learning learning_absent = {NAN, NAN, NAN};
 

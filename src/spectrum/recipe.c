@@ -6,14 +6,15 @@
 #include "spectrum/sequence.h"
 
 /* A formula may change its form at any i, so none counts as finished before the first of these octaves. */
-enum { LEAST_OCTAVES = 100, MOST_OCTAVES = 900 };
+static constexpr int LEAST_OCTAVES = 100;
+static constexpr int MOST_OCTAVES = 900;
 
 /* Levels that are never skipped, so that a spike or a target at one i is seen. */
-constexpr double SINGLY = 4096.0;
+static constexpr double SINGLY = 4096.0;
 
 /* A formula without steps cannot end. If it gives 0 right after a value below this, it or a part of it has left the
  * range of doubles; after a larger one, it has lost its digits. */
-constexpr double VANISHING = 1e-100;
+static constexpr double VANISHING = 1e-100;
 
 struct walk {
     const struct recipe *recipe;
@@ -59,7 +60,7 @@ static double gap_at(const struct octaves *octaves, int k) {
 }
 
 static double remainder_of(const struct octaves *octaves, int k) {
-    enum { SPAN = 32 };
+    constexpr int SPAN = 32;
     if (octaves->sums[k] < EIGENVALUE_FLOOR)
         return 0;
     const double gap = gap_at(octaves, k), rise = (gap - gap_at(octaves, k - SPAN)) / SPAN;

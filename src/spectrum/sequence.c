@@ -7,19 +7,21 @@
 
 #include "base/linalg.h"
 
-enum { NODES = 17, SINGLY_LOG2 = 5, RULES = 53 };
+static constexpr int NODES = 17;
+static constexpr int SINGLY_LOG2 = 5;
+static constexpr int RULES = 53;
 
 /* The coarse sum may be off by this share. The fine one is then good to about its square. A sequence with many small
  * steps, as floor() makes, gets the looser bound once it has used up the first number of evaluations. */
-constexpr double SMOOTH = 1e-6;
-constexpr double STEPPED = 1e-4;
-constexpr double SMOOTH_EVALUATIONS = 3e5;
-constexpr double MOST_EVALUATIONS = 3e6;
+static constexpr double SMOOTH = 1e-6;
+static constexpr double STEPPED = 1e-4;
+static constexpr double SMOOTH_EVALUATIONS = 3e5;
+static constexpr double MOST_EVALUATIONS = 3e6;
 
 /* Within a panel the eigenvalues differ by at most this factor, so that L is smooth there whatever kappa is. */
-constexpr double SPREAD = 55.0;
+static constexpr double SPREAD = 55.0;
 
-constexpr double DUST = 1e-9;
+static constexpr double DUST = 1e-9;
 
 struct rule {
     double offsets[NODES], fine[NODES], coarse[NODES]; /* as shares of the panel */

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /** Eigenvalues below this are not listed. */
-constexpr double EIGENVALUE_FLOOR = 1e-290;
+static constexpr double EIGENVALUE_FLOOR = 1e-290;
 
 /** A level, or a quadrature node that stands for many. `energy` is the target's squared norm in it. */
 struct mode {

@@ -4,8 +4,8 @@
 
 #include "spectrum/learning.h"
 
-constexpr double LEAST_KEPT = 64.0;
-constexpr double MOST_KEPT = 1e15;
+static constexpr double LEAST_KEPT = 64.0;
+static constexpr double MOST_KEPT = 1e15;
 
 /* A table's levels are taken by falling eigenvalue, and the target lies along the first feature of each. */
 static void split_table(const struct recipe *recipe, double kept, struct spectrum *head, struct spectrum *tail) {

@@ -8,7 +8,7 @@
 
 #include "spectrum/recipe.h"
 
-constexpr double STAND_IN_ERROR = 1e-3;
+static constexpr double STAND_IN_ERROR = 1e-3;
 
 struct stand_in {
     size_t n, kept;

@@ -5,7 +5,7 @@
 #include "base/hdf.h"
 #include "models/model.h"
 
-enum { RANK_MAX = AXES_MAX + 3 };
+static constexpr int RANK_MAX = AXES_MAX + 3;
 
 struct shape {
     int rank;

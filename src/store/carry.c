@@ -7,7 +7,7 @@
 #include "store/slab.h"
 
 /* Values at test points that are copied at a time. */
-enum { BLOCK = 1 << 18 };
+static constexpr int BLOCK = 1 << 18;
 
 struct carry {
     const struct store *to;

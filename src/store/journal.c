@@ -11,7 +11,7 @@
 #include "base/memory.h"
 
 /* A queue is written whenever so much has gathered. */
-enum { QUEUE_BYTES_MAX = 4 << 20 };
+static constexpr int QUEUE_BYTES_MAX = 4 << 20;
 
 /* One trial of one fit. */
 struct entry {

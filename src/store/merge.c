@@ -7,7 +7,7 @@
 #include "store/carry.h"
 #include "store/ledger.h"
 
-enum { RANGES_NAMED = 20 };
+static constexpr int RANGES_NAMED = 20;
 
 struct merge {
     struct parts parts;

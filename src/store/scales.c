@@ -8,12 +8,13 @@
 #include "base/text.h"
 
 /* Records. Readers go through the trials first, so they would read a large chunk many times over. */
-enum { CHUNK_MIN = 48, CHUNK_MAX = 1024 };
+static constexpr int CHUNK_MIN = 48;
+static constexpr int CHUNK_MAX = 1024;
 
 /* The length of the fewest equal pieces of at most `most`. */
 static size_t piece_of(size_t count, size_t most) {
     const size_t pieces = larger((count + most - 1) / most, 1);
-    return (count + pieces - 1) / pieces;
+    return larger((count + pieces - 1) / pieces, 1);
 }
 
 static void add_axis(struct shape *shape, const char *name, size_t size) {

@@ -10,7 +10,7 @@
 #define GROUP "_spectra"
 #define LEVELS "_levels"
 
-enum { LEVEL_WIDTH = sizeof(struct mode) / sizeof(double) };
+static constexpr int LEVEL_WIDTH = sizeof(struct mode) / sizeof(double);
 
 double spectra_bytes(const struct job *job) {
     double values = (double)job->study.data.level_count * LEVEL_WIDTH;

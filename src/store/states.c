@@ -92,9 +92,10 @@ void states_drop(struct states *states) {
 void states_remove_all(const char *path) {
     struct states *states = states_new(path);
     DIR *folder = opendir(states->folder);
-    for (const struct dirent *entry = nullptr; folder && (entry = readdir(folder));)
+    const int descriptor = folder ? dirfd(folder) : -1;
+    for (const struct dirent *entry = nullptr; descriptor >= 0 && (entry = readdir(folder));)
         if (fnmatch("????????????????.solve*", entry->d_name, 0) == 0)
-            unlinkat(dirfd(folder), entry->d_name, 0);
+            unlinkat(descriptor, entry->d_name, 0);
     if (folder)
         closedir(folder);
     rmdir(states->folder);

@@ -19,13 +19,13 @@
 #define FORMAT_NAME "tempered results"
 
 /* The first format that has a hash of its job. */
-enum { HASHED_FORMAT = 3 };
+static constexpr int HASHED_FORMAT = 3;
 
 /* About what HDF5's own structures take for one model, and for one chunk. */
-constexpr double MODEL_OVERHEAD_BYTES = 4e4;
-constexpr double CHUNK_OVERHEAD_BYTES = 100.0;
+static constexpr double MODEL_OVERHEAD_BYTES = 4e4;
+static constexpr double CHUNK_OVERHEAD_BYTES = 100.0;
 
-constexpr double PAGE_BYTES = 4096.0;
+static constexpr double PAGE_BYTES = 4096.0;
 
 static const struct field point_fields[POINT_KINDS] = {
     [POINTS_MEAN_RESIDUAL] = {.name = "mean_residual",

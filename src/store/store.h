@@ -7,7 +7,8 @@
 #include "job/shard.h"
 #include "store/array.h"
 
-enum { STORE_FORMAT = 3, FIELD_COUNT = 15 };
+static constexpr int STORE_FORMAT = 3;
+static constexpr int FIELD_COUNT = 15;
 enum point_kind { POINTS_MEAN_RESIDUAL, POINTS_NOISE_GAIN, POINTS_INIT_SPREAD, POINT_KINDS };
 
 struct shelf {

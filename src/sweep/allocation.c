@@ -3,15 +3,15 @@
 #include <math.h>
 
 /* For starting up, and for the margin that the batch script leaves. */
-constexpr double SPARE_SECONDS = 300.0;
-constexpr double TIME_STEP = 300.0;
+static constexpr double SPARE_SECONDS = 300.0;
+static constexpr double TIME_STEP = 300.0;
 
 /* Solvers size their stores by the memory that they find, so a plan keeps its speed only with some to spare. */
-constexpr double MEMORY_MARGIN = 2.0;
+static constexpr double MEMORY_MARGIN = 2.0;
 #define MEMORY_STEP 0x1p30
 
 /* Twice the nodes must be this many times as fast. */
-constexpr double DOUBLING_GAIN = 1.4;
+static constexpr double DOUBLING_GAIN = 1.4;
 
 static int nodes_of(const struct plan *plan) { return plan->machine.ranks / plan->machine.ranks_per_node; }
 

@@ -10,17 +10,17 @@
 #include "sweep/roster.h"
 #include "sweep/schedule.h"
 
-constexpr double OBSERVE_SECONDS = 0.05;
+static constexpr double OBSERVE_SECONDS = 0.05;
 
 /* An unfinished batch is never counted as further along than this. */
-constexpr double NEARLY_DONE = 0.95;
+static constexpr double NEARLY_DONE = 0.95;
 
 /* A stop waits so long for the tasks in hand, and up to the second time for a solve to save its state. */
-constexpr double GRACE_SECONDS = 1.0;
+static constexpr double GRACE_SECONDS = 1.0;
 #define GRACE_SECONDS_MAX (PATIENCE_WORKING - 5.0)
 
 /* Finished batches correct the estimates that decide what is begun by at most this ratio. */
-constexpr double PACE_MAX = 2.0;
+static constexpr double PACE_MAX = 2.0;
 
 struct assignment {
     const struct batch *batch; /* the first of `count` */

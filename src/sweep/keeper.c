@@ -9,10 +9,11 @@
 #include "store/journal.h"
 #include "sweep/message.h"
 
-enum { ROUND_NANOSECONDS = 100000000, SECOND = 1000000000 };
+static constexpr int ROUND_NANOSECONDS = 100000000;
+static constexpr int SECOND = 1000000000;
 
 /* The most finished work that a kill can take from a rank. */
-constexpr double UNCOMMITTED_SECONDS = 0.9;
+static constexpr double UNCOMMITTED_SECONDS = 0.9;
 
 struct keeper {
     const struct dispatcher *dispatcher;

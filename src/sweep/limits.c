@@ -35,7 +35,7 @@ static void read_folder(const char *folder, struct limits *limits) {
 
 /* A line is "number:controllers:path". The limits of all the groups above that path hold too. */
 static void read_hierarchy(const char *root, char *line, struct limits *limits) {
-    line[strcspn(line, "\n")] = '\0';
+    *strchrnul(line, '\n') = '\0';
     strsep(&line, ":");
     const char *controllers = strsep(&line, ":");
     for (char *end = line ? line + strlen(line) : nullptr; end; end = strrchr(line, '/')) {

@@ -10,10 +10,10 @@
 #include "sweep/limits.h"
 
 /* The system keeps the rest of a node's memory. */
-constexpr double USABLE_SHARE = 0.9;
+static constexpr double USABLE_SHARE = 0.9;
 
 /* MPI, the BLAS's buffers and the journal. */
-constexpr double RANK_OVERHEAD_BYTES = 6e7;
+static constexpr double RANK_OVERHEAD_BYTES = 6e7;
 
 static double node_bytes(void) {
     return fmin(limits_read("").bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));

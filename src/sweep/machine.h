@@ -4,7 +4,7 @@
 
 #include "models/method.h"
 
-enum { RANKS_MAX = 1 << 22 };
+static constexpr int RANKS_MAX = 1 << 22;
 
 struct machine {
     int ranks, ranks_per_node;

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "sweep/sweep.h"
 
-enum { ROOT = 0 };
+static constexpr int ROOT = 0;
 enum tag { TAG_ORDER = 1, TAG_NEWS, TAG_HALT };
 
 /** A batch and the ranks that take it; an order with no members ends the run. A message holds one or more, as bytes. */

@@ -9,12 +9,12 @@
 #include "sweep/schedule.h"
 
 /* Short tasks go out together, so that dispatch and writing cost little, but in enough batches to end evenly. */
-constexpr double BATCH_SECONDS = 0.25;
+static constexpr double BATCH_SECONDS = 0.25;
 #define BATCHES_PER_RANK 16
 
 /* To start one rank; and for a byte of the file, which is filled, written and read back. */
-constexpr double START_SECONDS = 0.07;
-constexpr double BYTE_SECONDS = 4e-9;
+static constexpr double START_SECONDS = 0.07;
+static constexpr double BYTE_SECONDS = 4e-9;
 
 struct partition {
     struct plan *plan;

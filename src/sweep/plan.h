@@ -6,10 +6,10 @@
 #include "sweep/machine.h"
 
 /** A run may take so many times its estimate. */
-constexpr double ESTIMATE_MARGIN = 2.0;
+static constexpr double ESTIMATE_MARGIN = 2.0;
 
 /** Less work than this is done before mpirun could have started more ranks. */
-constexpr double WORTH_LAUNCHING_SECONDS = 0.3;
+static constexpr double WORTH_LAUNCHING_SECONDS = 0.3;
 
 /** Trials of one task that a group takes at once. */
 struct batch {

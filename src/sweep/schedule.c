@@ -7,12 +7,12 @@
 #include "base/memory.h"
 
 /* Estimates are rough, so a change must promise at least this ratio. */
-constexpr double WORTHWHILE = 1.02;
+static constexpr double WORTHWHILE = 1.02;
 
 /* Groups share nodes with others only if whole nodes leave the ranks less busy than this. */
-constexpr double BUSY_ENOUGH = 0.9;
+static constexpr double BUSY_ENOUGH = 0.9;
 
-enum { ROUNDS_MAX = 8 };
+static constexpr int ROUNDS_MAX = 8;
 
 /* The batches of one group size. A group that ends frees enough ranks for any later batch, so none starves. */
 struct level {

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 
 /* An INT sooner than this after the last is the same one, sent to the process and to its group. */
-constexpr double ECHO_SECONDS = 0.2;
+static constexpr double ECHO_SECONDS = 0.2;
 
 static atomic_int cause, patience = PATIENCE_PREPARING;
 static _Atomic double interrupted = INFINITY;

@@ -10,7 +10,7 @@
 #include "sweep/message.h"
 
 /* The root hears of a long solve at most so often. */
-constexpr double HEADWAY_SECONDS = 0.2;
+static constexpr double HEADWAY_SECONDS = 0.2;
 
 struct worker {
     const struct job *job;

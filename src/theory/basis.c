@@ -10,8 +10,8 @@
 #include "theory/meridian.h"
 
 /* How far the two versions of a prediction may differ: from quadrature, and from a sample and its first half. */
-constexpr double QUADRATURE_DOUBT = 1e-2;
-constexpr double SAMPLE_DOUBT = 0.2;
+static constexpr double QUADRATURE_DOUBT = 1e-2;
+static constexpr double SAMPLE_DOUBT = 0.2;
 
 struct basis {
     enum { BASIS_NONE, BASIS_SPHERE, BASIS_FEATURES, BASIS_SAMPLE } kind;

@@ -10,12 +10,14 @@
 
 /* A panel has ORDER points, and is halved at most HALVINGS times. Towards either pole the panels shrink POLE_PANELS
  * times, so that a narrow spike there is seen. */
-enum { ORDER = 16, HALVINGS = 44, POLE_PANELS = 16 };
+static constexpr int ORDER = 16;
+static constexpr int HALVINGS = 44;
+static constexpr int POLE_PANELS = 16;
 
 /* A function that needs more panels than these for its kinks and jumps is too noisy to expand. */
-enum { SPARE_PANELS = 8000 };
+static constexpr int SPARE_PANELS = 8000;
 
-constexpr double INSET = 1e-13;
+static constexpr double INSET = 1e-13;
 
 /* The eigenvalues of the recurrence, and Christoffel's formula, which keeps the digits of tiny weights. */
 void gegenbauer_rule(double d, size_t count, double *nodes, double *roots) {

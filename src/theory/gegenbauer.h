@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum { LEVELS_EXPANDED = 256 };
+static constexpr int LEVELS_EXPANDED = 256;
 
 /** t p_(l-1) = b_l p_l + b_(l-1) p_(l-2). This is b_l, for l from 1. */
 static inline double gegenbauer_step(double d, double l) {

@@ -6,12 +6,12 @@
 #include "base/gamma.h"
 
 /* Terms so far below the largest, in their logarithm, are left out. */
-constexpr double NEGLIGIBLE = 32.0;
+static constexpr double NEGLIGIBLE = 32.0;
 
 /* The terms at this j tell whether the peak lies further on. */
-constexpr double SCOUT = 128.0;
+static constexpr double SCOUT = 128.0;
 
-constexpr double WIDEST_PANEL = 1.2;
+static constexpr double WIDEST_PANEL = 1.2;
 
 double harmonics_up_to(double d, double level) {
     if (level < 0)

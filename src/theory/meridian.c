@@ -8,13 +8,13 @@
 #include "theory/harmonics.h"
 
 /* Levels are trusted while their rounding errors stay below this share of the mass that is left. */
-constexpr double TRUSTED = 1e-5;
+static constexpr double TRUSTED = 1e-5;
 
 /* A level of 0 is truly so if one of the next two is this far above its rounding error. */
-constexpr double CLEAR = 1e6;
+static constexpr double CLEAR = 1e6;
 
 /* Masses that fall more steeply than this power, and ever more so, are those of a smooth kernel. */
-constexpr double STEEP = 10.0;
+static constexpr double STEEP = 10.0;
 
 /* The first point is the pole. */
 static void along_meridian(void *context, const double *angles, size_t count, double *values) {

@@ -1,8 +1,8 @@
 #include "theory/profile.h"
 
 /* A power is trusted if so many levels show it, within this share. */
-enum { SETTLING_LEVELS = 32 };
-constexpr double SETTLED = 0.05;
+static constexpr int SETTLING_LEVELS = 32;
+static constexpr double SETTLED = 0.05;
 
 /* The first level of that parity from `level` on. */
 static double first_from(double level, bool odd) { return level + ((fmod(level, 2) == 1) != odd); }

@@ -9,7 +9,7 @@ enum regime { REGIME_INCONCLUSIVE, REGIME_BENIGN, REGIME_TEMPERED, REGIME_CATAST
 extern const char *const regime_names[REGIMES];
 
 /** A setting's growth is read from its values at these n. */
-enum { PROBE_COUNT = 3 };
+static constexpr int PROBE_COUNT = 3;
 extern const double probe_sizes[PROBE_COUNT];
 
 enum trend { TREND_UNCLEAR, TREND_FALLS, TREND_SETTLES, TREND_GROWS };

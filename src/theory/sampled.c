@@ -12,14 +12,14 @@
 
 /* As shares of the largest eigenvalue: what rounding makes of 0, the least z that it leaves alone, and the least
  * eigenvalue before a gap. */
-constexpr double ROUNDING = 1e-14;
-constexpr double LEAST_Z = 1e-12;
-constexpr double BEFORE_GAP = 1e-9;
+static constexpr double ROUNDING = 1e-14;
+static constexpr double LEAST_Z = 1e-12;
+static constexpr double BEFORE_GAP = 1e-9;
 
 /* The half sample may learn modes for this share of its rows, and must agree with the whole on overfitting - 1 within
  * the second. */
-constexpr double MOST_LEARNT = 0.8;
-constexpr double AGREED = 0.07;
+static constexpr double MOST_LEARNT = 0.8;
+static constexpr double AGREED = 0.07;
 #define FEW_MODES 16
 
 /* Reduces the matrix to tridiagonal form, and applies the same rotation to the labels. */

@@ -15,7 +15,7 @@
 
 /** Sets N values each: the eigenvalues, falling; the labels' square along each eigenvector; and both of those for the
  * first half of the sample. Values are NaN if the matrix is not positive semidefinite. */
-enum { SAMPLED_ARRAYS = 3 };
+static constexpr int SAMPLED_ARRAYS = 3;
 void sampled_decompose(const struct kernel *kernel, const struct sample *sample, double *values);
 
 struct gram_spectrum {

@@ -9,11 +9,11 @@
 #include "theory/meridian.h"
 
 /* What the trace leaves of the listed masses is good enough for their rest, down to this share. */
-constexpr double BY_DIFFERENCE = 1e-2;
+static constexpr double BY_DIFFERENCE = 1e-2;
 
 /* Where kappa is out of the range of doubles, levels whose eigenvalue is exp(LEARNT) times larger count as learnt. */
-constexpr double LEARNT = 40.0;
-constexpr double FULLY_LEARNT = 1e150;
+static constexpr double LEARNT = 40.0;
+static constexpr double FULLY_LEARNT = 1e150;
 
 struct sphere {
     struct kernel kernel;

@@ -11,12 +11,16 @@
 #include "base/random.h"
 #include "base/sums.h"
 
-enum { COORDINATES_MAX = 12, SIDE_MAX = 96, FIRST_SIDE = 14, CIRCLES = 12, CIRCLE_DIMENSION = 64 };
-constexpr double GRID_POINTS = 6e5;
+static constexpr int COORDINATES_MAX = 12;
+static constexpr int SIDE_MAX = 96;
+static constexpr int FIRST_SIDE = 14;
+static constexpr int CIRCLES = 12;
+static constexpr int CIRCLE_DIMENSION = 64;
+static constexpr double GRID_POINTS = 6e5;
 
 /* What is below these shares of the mean square is rounding: on one level, and in the sum of all the rest. */
-constexpr double LEVEL_NOISE = 1e-26;
-constexpr double REST_NOISE = 1e-13;
+static constexpr double LEVEL_NOISE = 1e-26;
+static constexpr double REST_NOISE = 1e-13;
 
 struct target {
     const struct formula *formula;
@@ -170,7 +174,8 @@ static void draw_circle(const struct target *target, size_t index, double *u, do
 /* A grid can miss a narrow feature, but a long line is likely to cross it. Along a great circle, a target of so many
  * levels has no higher frequency, and that bounds its differences. */
 static bool has_no_more_than(const struct target *target, size_t levels) {
-    enum { ORDER = 8, POINTS = 1024 };
+    constexpr int ORDER = 8;
+    constexpr int POINTS = 1024;
     const double step = 2 * M_PI / POINTS, bound = 2 * pow(step * (double)levels, ORDER) + 1e-9;
     for (size_t circle = 0; circle < CIRCLES; circle++) {
         double u[CIRCLE_DIMENSION], v[CIRCLE_DIMENSION], values[POINTS + ORDER], largest = 0;

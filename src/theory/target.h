@@ -6,6 +6,6 @@
 #include "theory/profile.h"
 
 /** False if the target uses too many coordinates to be integrated, or is not finite. */
-bool target_profile(const struct formula *target, double d, struct profile versions[VERSIONS]);
+bool target_profile(const struct formula *formula, double d, struct profile versions[VERSIONS]);
 
 #endif

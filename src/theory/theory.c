@@ -7,22 +7,26 @@
 #include "theory/target.h"
 
 /* A sample has so many rows for a model of up to QUICK_KERNELS kernels, and fewer for more, in the same time. */
-enum { QUICK_ROWS = 1000, QUICK_KERNELS = 8, FEWEST_ROWS = 200, MOST_KERNELS = 2000, LEAST_ROWS = 10 };
+static constexpr int QUICK_ROWS = 1000;
+static constexpr int QUICK_KERNELS = 8;
+static constexpr int FEWEST_ROWS = 200;
+static constexpr int MOST_KERNELS = 2000;
+static constexpr int LEAST_ROWS = 10;
 
 /* A spectrum is listed for n up to NEAR_REACH or up to FAR_N, so that a cell's figures do not depend on the rest of the
  * grid. */
-constexpr double NEAR_REACH = 1e5;
+static constexpr double NEAR_REACH = 1e5;
 
 /* A limit on a border between two cases is taken from the equations at these n, if they agree. */
-constexpr double FAR_N = 1e12;
-constexpr double NEARER_N = 1e10;
+static constexpr double FAR_N = 1e12;
+static constexpr double NEARER_N = 1e10;
 
 /* Double precision is taken to be enough past this ridge, and for kernels that are rougher than this. */
-constexpr double AMPLE_RIDGE = 1e-8;
+static constexpr double AMPLE_RIDGE = 1e-8;
 #define ROUGH_CUSP 3
 
 /* What a fit needs beyond the spread of its eigenvalues, as measured at the default tolerance. */
-constexpr double BITS_MARGIN = 10.0;
+static constexpr double BITS_MARGIN = 10.0;
 
 struct fit_memo {
     size_t d, n; /* positions + 1 that the members below are for */

@@ -7,7 +7,7 @@
 #include "theory/basis.h"
 #include "theory/regime.h"
 
-enum { SAMPLE_ROWS_MAX = 30000 };
+static constexpr int SAMPLE_ROWS_MAX = 30000;
 
 /** What sampled_decompose gives for each kernel of a model, so that analysis needs no data file. */
 struct estimates {

@@ -37,8 +37,8 @@ int main(int argc, char **argv) {
         type++;
     const struct kernel kernel = {.type = *type, .params = {1, 2.5, 0.1}};
     double *x = allocate_doubles(n * d, "points"), *weights = allocate_doubles(2 * n * width, "weights");
-    random_normal((struct stream){.seed = 1}, 0, n * d, x);
-    random_normal((struct stream){.seed = 1}, 1, n * width, weights);
+    random_normal((struct stream){.seed = 1, .purpose = PURPOSE_TRAIN}, 0, n * d, x);
+    random_normal((struct stream){.seed = 1, .purpose = PURPOSE_TRAIN}, 1, n * width, weights);
     for (double *point = x; point < x + n * d; point += d) {
         const double length = sqrt(sum_squares(point, d));
         for (size_t k = 0; k < d; k++)

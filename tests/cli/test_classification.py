@@ -295,3 +295,19 @@ def test_doubtful_labels_are_refused(tempered, names, data, cause):
     blobs(tempered, len(names), rows=1100, names=names)
     blobs(tempered, 3, names=["cat", "dog", "emu"], name="test.csv")
     assert cause in tempered.refusal("plan", tempered.write(job_of({"method": "knn"}, **data)))
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+@pytest.mark.parametrize(("d", "near"), [(12, 1), (40, 1), (12, 1e-7)])
+def test_single_precision_serves_many_columns_or_hands_over(tempered, d, near, ranks):
+    x, y = blobs(tempered, 10, rows=3300, d=d)
+    x[1::30] = x[::30] + near * (x[1::30] - x[::30])
+    np.savetxt(tempered.folder / "rows.csv", np.column_stack([1e4 + x, y]), delimiter=",")
+    models = {name: kernel("laplace", bandwidth=3, solver=name) for name in ("auto", "dense")}
+    job = job_of(None, [500, 3000], noise_draws=16, test_points=300) | {"models": models}
+    tempered.sweep(job, "--group-size", ranks, ranks=ranks)
+    rows = tempered.csv("report", "job.h5", "--per-trial")
+    assert [row["precision"] for row in rows[5::6]] == ["mixed" if near == 1 else "double", "double"]
+    for row, exact in zip(rows[:6], rows[6:], strict=True):
+        assert row["excess"] == pytest.approx(exact["excess"], rel=max(row["error_estimate"], 1e-9))
+        assert row["error"] == pytest.approx(exact["error"], abs=5e-4)

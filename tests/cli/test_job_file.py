@@ -6,6 +6,7 @@ import subprocess
 import h5py
 import pytest
 import yaml
+from images import write_mnist
 from product import PROGRAM, ROOT, sphere_job
 
 JOB = """\
@@ -51,7 +52,7 @@ def test_defaults(tempered):
     )
     assert job == {
         **{"seed": 1, "trials": 16, "noise_draws": 16, "tolerance": 1e-3},
-        "data": {"source": "cube", "target": "0", "test_points": 2000},
+        "data": {"source": "cube", "task": "regression", "target": "0", "test_points": 2000, "off_manifold_noise": 0},
         "grid": {"d": [2], "n": [3], "noise": [0], "ridge": [0]},
         "models": {
             "m": {"method": "kernel", "kernel": "erf_ntk", "solver": "auto"}
@@ -204,4 +205,8 @@ def test_shipped_jobs_can_be_planned(tempered, job):
     if job.name == "theory.yaml":  # too large to run
         assert len(tempered.csv("theory", job)) == 10000
         return
-    assert "estimated time" in tempered.call("plan", job, "--memory", "64G", "--ranks-per-node", 4).stdout
+    options = ["--memory", "64G", "--ranks-per-node", 4]
+    if job.name.startswith("mnist"):
+        write_mnist(tempered.folder, 60000, 2000)
+        options += ["--set", f"data.path={tempered.folder}"]
+    assert "estimated time" in tempered.call("plan", job, *options).stdout

@@ -9,14 +9,18 @@
 #include "kernels/wide/arithmetic.h"
 
 /* A number of any of these precisions is the sum of so many doubles. */
-enum { PARTS = 6, REFERENCE = 512 };
-enum { ROWS = 101, DEPTH = 610, COLUMNS = 7, ORDER = 37 };
+static constexpr int PARTS = 6;
+static constexpr int REFERENCE = 512;
+static constexpr int ROWS = 101;
+static constexpr int DEPTH = 610;
+static constexpr int COLUMNS = 7;
+static constexpr int ORDER = 37;
 
 static const int precisions[] = {BITS_DOUBLE, BITS_PAIR, BITS_MULTI};
 
 static struct block normal_block(int bits, size_t rows, size_t columns, double scale) {
     double *values = allocate(rows * columns, sizeof *values);
-    random_normal((struct stream){.seed = 3}, rows, rows * columns, values);
+    random_normal((struct stream){.seed = 3, .purpose = PURPOSE_TRAIN}, rows, rows * columns, values);
     for (size_t at = 0; at < rows * columns; at++)
         values[at] *= scale;
     const struct block block = block_new(arithmetic_size(bits), rows, columns);

@@ -3,7 +3,7 @@
 #include "store/array.h"
 
 void test_flat_ranges_reach_their_elements(void **) {
-    enum { SIZE = 3 * 1 * 4 * 5 };
+    constexpr int SIZE = 3 * 1 * 4 * 5;
     const struct shape shape = {.rank = 4, .sizes = {3, 1, 4, 5}};
     int values[SIZE];
     for (int i = 0; i < SIZE; i++)

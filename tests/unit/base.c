@@ -9,7 +9,8 @@
 #include "base/text.h"
 
 void test_normal_numbers_have_their_moments(void **) {
-    enum { ROWS = 40000, WIDTH = 7 };
+    constexpr int ROWS = 40000;
+    constexpr int WIDTH = 7;
     double products[WIDTH][WIDTH] = {{0}}, sums[WIDTH] = {0}, fourth = 0;
     for (size_t row = 0; row < ROWS; row++) {
         double x[WIDTH];
@@ -41,7 +42,8 @@ static void assert_uniform(const double *chances, size_t count) {
 }
 
 void test_long_rows_and_chi_squares_have_their_distributions(void **) {
-    enum { NORMALS = 4000000, SQUARES = 100000 };
+    constexpr int NORMALS = 4000000;
+    constexpr int SQUARES = 100000;
     static const double freedoms[] = {1, 2, 7, 1000, 1e13};
     const struct stream stream = {1, PURPOSE_TRAIN, 0, 0};
     double *values = allocate_doubles(NORMALS, "test"), prefix[1001];
@@ -63,7 +65,8 @@ void test_long_rows_and_chi_squares_have_their_distributions(void **) {
 }
 
 void test_choices_are_uniform_and_nested(void **) {
-    enum { TRIALS = 20000, ITEMS = 4 };
+    constexpr int TRIALS = 20000;
+    constexpr int ITEMS = 4;
     double seen[ITEMS][ITEMS] = {{0}};
     for (size_t trial = 0; trial < TRIALS; trial++) {
         const struct stream stream = {1, PURPOSE_TRAIN, 0, trial};
@@ -83,7 +86,7 @@ void test_numbers_survive_text(void **) {
     double back = 0;
     for (size_t row = 0; row < 2000; row++) {
         double x[2];
-        random_uniform((struct stream){0}, row, 2, x);
+        random_uniform((struct stream){.purpose = PURPOSE_TRAIN}, row, 2, x);
         const double number = (x[0] - 0.5) * pow(10, 600 * x[1] - 300);
         assert_true(text_to_number(text_number(number).text, &back) && back == number);
     }

@@ -10,13 +10,14 @@
 #include "base/sums.h"
 #include "kernels/gram.h"
 
-enum { POINTS = 203, WIDTH = 22 };
+static constexpr int POINTS = 203;
+static constexpr int WIDTH = 22;
 
 static const size_t dimensions[] = {1, 5, LOW_D_MAX, 37};
 
 static double *normal_numbers(size_t count, size_t row) {
     double *x = allocate(count, sizeof *x);
-    random_normal((struct stream){.seed = 7}, row, count, x);
+    random_normal((struct stream){.seed = 7, .purpose = PURPOSE_TRAIN}, row, count, x);
     return x;
 }
 
@@ -105,7 +106,7 @@ void test_expansions_agree_with_filled_blocks(void **) {
             check_expansion(*code, dimensions[width % COUNT_OF(dimensions)], 9 * width, POINTS + 7 - 7 * width, width);
 }
 
-enum { SHARES = 3 };
+static constexpr int SHARES = 3;
 
 /* The second round of products takes half of its kernel values from a store, but for one share. */
 static void check_symmetric(const struct kernel *kernel, const struct vector_code *code, size_t d, size_t n,
@@ -167,7 +168,7 @@ void test_symmetric_products_agree_with_filled_blocks(void **) {
 
 /* Through the Laplace kernel on a line, whose distances from 0 are exact. */
 void test_the_exponential_is_within_two_ulps(void **) {
-    enum { COUNT = 20000 };
+    constexpr int COUNT = 20000;
     double *x = allocate(COUNT, sizeof *x), *values = allocate(COUNT, sizeof *values);
     for (size_t i = 1; i < COUNT; i++)
         x[i] = (float)(800 * pow((double)i / COUNT, 4));

@@ -11,7 +11,9 @@
 #include "sweep/limits.h"
 #include "sweep/roster.h"
 
-enum { NODES = 5, PER_NODE = 4, RANKS = NODES * PER_NODE };
+static constexpr int NODES = 5;
+static constexpr int PER_NODE = 4;
+static constexpr int RANKS = NODES * PER_NODE;
 
 static int nodes_among(const int *members, int count) {
     unsigned seen = 0;

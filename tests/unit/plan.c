@@ -78,7 +78,7 @@ void test_plans_keep_ranks_busy(void **) {
 }
 
 static void check_cluster(size_t trials, size_t largest, const char *solver, int ranks) {
-    enum { PER_NODE = 50 };
+    constexpr int PER_NODE = 50;
     struct job *job = mixed_job(trials, largest, solver);
     struct error error;
     struct plan *plan = plan_new(job, nullptr, &(struct machine){ranks, PER_NODE, .node_bytes = 2.5e11}, 0, &error);

@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "data/images/images.h"
 
-enum { RECORD = 1 + PHOTO_PIXELS, LABELS = 10 };
+static constexpr int RECORD = 1 + PHOTO_PIXELS;
+static constexpr int LABELS = 10;
 
 static bool add_records(const uint8_t *bytes, size_t size, const char *path, struct rows *rows, struct error *error) {
     for (size_t at = 0; at < size; at += RECORD)

@@ -20,7 +20,9 @@ bool images_open(struct data *data, const struct image_format *format, struct er
 uint8_t *images_add(struct rows *rows, size_t count, size_t pixels, const char *path, struct error *error);
 
 /** 32 x 32 in three colours. A row has them colour by colour, and then line by line. */
-enum { PHOTO_SIDE = 32, PHOTO_COLOURS = 3, PHOTO_PIXELS = PHOTO_SIDE * PHOTO_SIDE * PHOTO_COLOURS };
+static constexpr int PHOTO_SIDE = 32;
+static constexpr int PHOTO_COLOURS = 3;
+static constexpr int PHOTO_PIXELS = PHOTO_SIDE * PHOTO_SIDE * PHOTO_COLOURS;
 
 #define IMAGE_BYTES_MAX ((size_t)64e9)
 

@@ -10,7 +10,10 @@
 #include "base/text.h"
 #include "data/images/images.h"
 
-enum { UNSIGNED_BYTE = 8, RANK_MAX = 4, PIXELS_MAX = 1000000, PIECE = 1 << 22 };
+static constexpr int UNSIGNED_BYTE = 8;
+static constexpr int RANK_MAX = 4;
+static constexpr int PIXELS_MAX = 1000000;
+static constexpr int PIECE = 1 << 22;
 
 struct idx {
     const char *path;

@@ -13,7 +13,7 @@
 #include "base/memory.h"
 
 /* The most that deflate can pack into one byte. */
-enum { DEFLATE_RATIO = 1032 };
+static constexpr int DEFLATE_RATIO = 1032;
 
 /* matio goes on after some errors, and tells only its log. */
 static bool complained;
@@ -71,7 +71,7 @@ static bool add_digits(const matvar_t *x, const matvar_t *y, const char *path, s
 
 /* matio fills up a variable that is cut short. In version 5 each has its type and size before it. */
 static bool is_whole(const char *path, size_t bytes) {
-    enum { HEADER = 128 };
+    constexpr int HEADER = 128;
     FILE *file = fopen(path, "rb");
     uint16_t header[HEADER / 2] = {0};
     uint32_t tag[2];

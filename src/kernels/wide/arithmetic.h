@@ -6,7 +6,10 @@
 #include "kernels/kernel.h"
 
 /** A precision is named by its bits, less any that its products lose. Multiple ones are powers of 2. */
-enum { BITS_DOUBLE = 53, BITS_PAIR = 100, BITS_MULTI = 256, BITS_MAX = 4096 };
+static constexpr int BITS_DOUBLE = 53;
+static constexpr int BITS_PAIR = 100;
+static constexpr int BITS_MULTI = 256;
+static constexpr int BITS_MAX = 4096;
 
 /** The bytes of a number. All of them 0 are the number 0. */
 static inline size_t arithmetic_size(int bits) {

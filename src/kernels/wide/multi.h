@@ -38,7 +38,7 @@ static inline int multi_exchanged(int kind) {
 
 /** MPFR's view of a number; of one that is about to be set; and that number, once it is. */
 static inline mpfr_ptr multi_view(mpfr_ptr view, const scalar *number) {
-    mpfr_custom_init_set(view, multi_exchanged(number->kind), number->exponent, BITS, (void *)number->limbs);
+    mpfr_custom_init_set(view, multi_exchanged(number->kind), number->exponent, BITS, (mp_limb_t *)number->limbs);
     return view;
 }
 

@@ -24,7 +24,7 @@ static void reset_tables(void) {
 
 real VARIANT(decay)(real a) {
     const double size = -scalar_get(&a, FRACTION);
-    if (BITS > (int)TABLED_BITS || !(size >= 0 && size < ldexp(1, DIGIT * DIGITS)))
+    if (BITS > TABLED_BITS || !(size >= 0 && size < ldexp(1, DIGIT * DIGITS)))
         return exponential(a);
     if (tables.bits != BITS)
         reset_tables();

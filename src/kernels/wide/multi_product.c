@@ -11,7 +11,9 @@
 
 /* A level has at most TERMS terms, and so SPARE digits more than one holds its carries. */
 enum { DIGIT = 20, TERMS = 1 << (DBL_MANT_DIG - 2 * DIGIT), SPARE = 3, DIGITS_MAX = ROOM / DIGIT + 2 + SPARE };
-enum { NAILS = 32 - DIGIT, PANEL = 96, NOT_FINITE = INT_MAX };
+static constexpr int NAILS = 32 - DIGIT;
+static constexpr int PANEL = 96;
+static constexpr int NOT_FINITE = INT_MAX;
 
 struct cut {
     double *digits; /* a matrix like the block for each digit, one after the other */

@@ -4,10 +4,11 @@
 #include "kernels/real.h"
 
 /* Enough for 106 bits: of exp up to log(2) / 2, and of the sine up to pi / 2. */
-enum { EXP_TERMS = 23, SINE_TERMS = 18 };
+static constexpr int EXP_TERMS = 23;
+static constexpr int SINE_TERMS = 18;
 
 /* From here on erf is 1. */
-constexpr double ERF_END = 9.0;
+static constexpr double ERF_END = 9.0;
 
 static const scalar *inverse_factorials(void) {
     static scalar table[2 * SINE_TERMS];

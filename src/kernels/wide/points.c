@@ -4,7 +4,8 @@
 #include "kernels/list.h"
 #include "kernels/wide/members.h"
 
-enum { TILE_ROWS = 32, TILE_COLUMNS = 16 };
+static constexpr int TILE_ROWS = 32;
+static constexpr int TILE_COLUMNS = 16;
 
 void VARIANT(normalise)(struct block points, struct block lengths) {
     for (size_t i = 0; i < points.rows; i += LANES) {

@@ -2,7 +2,7 @@
 #include "kernels/wide/members.h"
 
 /* The order that is done a column at a time. */
-enum { STEP = 16 };
+static constexpr int STEP = 16;
 
 void VARIANT(add_square)(struct block out, double sign, struct block a) {
     VARIANT(block_multiply)(out, sign, a, block_flipped(a));

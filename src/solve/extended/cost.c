@@ -5,7 +5,7 @@
 #include "solve/extended/sides.h"
 
 /* Seconds for a byte on its way between ranks. */
-constexpr double SEND_SECONDS = 3e-10;
+static constexpr double SEND_SECONDS = 3e-10;
 
 struct effort {
     double shared, serial; /* seconds: that divide among the ranks, and that do not */

@@ -9,7 +9,7 @@
 #include "solve/extended/sides.h"
 
 /* An error E in A changes a gain by up to 3 u'Eu, for u = inv(A) times the point's row. This is six such deviations. */
-constexpr double GAIN_ERRORS = 18.0;
+static constexpr double GAIN_ERRORS = 18.0;
 
 struct primal {
     const struct engine *engine;

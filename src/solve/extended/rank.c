@@ -12,8 +12,9 @@
 #define PRIME ((UINT64_C(1) << 60) - 93)
 
 /* So many products fit a sum. */
-enum { RUN = 128 };
-enum { LEAST_EXPONENT = DBL_MIN_EXP - 2 * DBL_MANT_DIG, EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT };
+static constexpr int RUN = 128;
+static constexpr int LEAST_EXPONENT = DBL_MIN_EXP - 2 * DBL_MANT_DIG;
+static constexpr int EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT;
 
 __extension__ typedef unsigned __int128 wide;
 

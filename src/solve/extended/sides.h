@@ -5,7 +5,7 @@
 #include "solve/extended/answer.h"
 
 /** Solved fits that share a pass over the test points. */
-enum { WAITING_ANSWERS = 16 };
+static constexpr int WAITING_ANSWERS = 16;
 
 /** How many fits from `first` on share its ridge and are not primal. */
 size_t dual_run(const struct system *system, size_t first);

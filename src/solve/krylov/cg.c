@@ -11,19 +11,20 @@
 #include "solve/krylov/checkpoint.h"
 
 /* A direction that adds less than this to the others is dropped. */
-constexpr double DIRECTION_MIN = 1e-10;
+static constexpr double DIRECTION_MIN = 1e-10;
 
 /* Single precision makes the updated residual drift from the true one. It is replaced while it is still this many
  * times the drift, since a later replacement undoes steps; but only if the drift is above this share of the goal. */
-constexpr double DRIFT_RATIO = 10.0;
-constexpr double DRIFT_SHARE = 0.4;
+static constexpr double DRIFT_RATIO = 10.0;
+static constexpr double DRIFT_SHARE = 0.4;
 
 /* Single precision is given up if the drift is this share of the last true residual, or after so many replacements. */
-constexpr double DRIFT_MAX = 0.02;
-enum { REPLACEMENTS_MAX = 6 };
+static constexpr double DRIFT_MAX = 0.02;
+static constexpr int REPLACEMENTS_MAX = 6;
 
 /* A solve has stalled if so many steps have not halved its residuals. As many before may raise them. */
-enum { STALL_STEPS = 50, STEPS_MAX = 1000 };
+static constexpr int STALL_STEPS = 50;
+static constexpr int STEPS_MAX = 1000;
 
 struct run {
     struct equations *equations;

@@ -8,7 +8,7 @@
 #include "solve/krylov/product.h"
 
 /** A block has at most so many columns. */
-enum { CG_WIDTH_MAX = 64 };
+static constexpr int CG_WIDTH_MAX = 64;
 
 /** What the solves for one fit share. */
 struct equations {

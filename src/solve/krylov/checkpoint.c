@@ -9,8 +9,8 @@
 #include "base/formula.h"
 
 /* Saves are at least so far apart, and take at most this share of the time. */
-constexpr double SAVE_SECONDS = 1.0;
-constexpr double SAVE_SHARE = 0.01;
+static constexpr double SAVE_SECONDS = 1.0;
+static constexpr double SAVE_SHARE = 0.01;
 
 /* A state is the log, the whole weights of any block in hand, and then this. */
 struct trailer {

@@ -3,22 +3,31 @@
 #include <math.h>
 
 /* Of a rank's memory, or so many bytes if that is less, go to the dense factor. */
-constexpr double MEMORY_SHARE = 0.5;
-constexpr double LOW_RANK_BYTES_MAX = 8e9;
+static constexpr double MEMORY_SHARE = 0.5;
+static constexpr double LOW_RANK_BYTES_MAX = 8e9;
 
-enum { RANK_MAX = 4000, DEFLATED_MAX = 8000, NEIGHBOURS_MAX = 200, ITERATIONS_MAX = 1000 };
+static constexpr int RANK_MAX = 4000;
+static constexpr int DEFLATED_MAX = 8000;
+static constexpr int NEIGHBOURS_MAX = 200;
+static constexpr int ITERATIONS_MAX = 1000;
 
 /* Up to the first dimension many neighbours screen off the rest. Up to the second a few damped ones still help. */
-constexpr double LOW_DIMENSION_MAX = 5.3;
-constexpr double SCREENING_DIMENSION_MAX = 28.0;
+static constexpr double LOW_DIMENSION_MAX = 5.3;
+static constexpr double SCREENING_DIMENSION_MAX = 28.0;
 
-constexpr double SUFFICIENT_CONDITION = 2.5;
+static constexpr double SUFFICIENT_CONDITION = 2.5;
 
 /* A ReLU kernel's odd and even levels differ in size, so Lanczos's method takes so many times the steps. */
-constexpr double ANTIPODAL_STEPS = 1.5;
+static constexpr double ANTIPODAL_STEPS = 1.5;
 
-static struct texture texture_of(const struct kernel *kernel) {
-    return kernel->type->texture ? kernel->type->texture(kernel) : (struct texture){1, 1, INFINITY};
+/* With its length in units of the points' spread. */
+static struct texture texture_of(const struct system *system) {
+    const struct kernel *kernel = system->kernel;
+    if (!kernel->type->texture)
+        return (struct texture){1, 1, INFINITY};
+    struct texture texture = kernel->type->texture(kernel);
+    texture.length /= system->spread > 0 && kernel->type->geometry == GEOMETRY_DISTANCE ? system->spread : 1;
+    return texture;
 }
 
 /* The degree up to which there are `count` polynomials: C(degree + dimension, degree) = count. */
@@ -41,7 +50,7 @@ static double log_smooth_tail(struct texture texture, double degree, double dime
 
 /* The share of the trace that lies past the first `count` eigenvalues. */
 static double tail(const struct system *system, double count) {
-    const struct texture texture = texture_of(system->kernel);
+    const struct texture texture = texture_of(system);
     const double dimension = isfinite(texture.degree) ? (double)system->train->d : system->dimension;
     const double degree = degree_of(count, dimension);
     if (degree >= texture.degree)
@@ -79,7 +88,7 @@ double forecast_bits(const struct system *system, const struct fit *fit) {
                         log_smooth_tail((struct texture){.length = features->length}, degree, dimension) / M_LN2;
     if (!system->kernel || n > features->count)
         return 20 + 2.3 * (double)features->degree * closeness;
-    const struct texture texture = texture_of(system->kernel);
+    const struct texture texture = texture_of(system);
     if (isfinite(texture.cusp) || system->source->support != SUPPORT_SOLID)
         return 0;
     return 15 - log_smooth_tail(texture, degree, dimension) / M_LN2;
@@ -87,7 +96,7 @@ double forecast_bits(const struct system *system, const struct fit *fit) {
 
 /* The least rank, up to `most`, that needs no neighbours; or 0. */
 static double sufficient_rank(const struct system *system, const struct fit *fit, double most) {
-    const double margin = texture_of(system->kernel).cusp < INFINITY ? 1.5 : 3; /* landmarks stop early if they can */
+    const double margin = texture_of(system).cusp < INFINITY ? 1.5 : 3; /* landmarks stop early if they can */
     for (size_t rank = 64; (double)rank <= most; rank += rank / 2)
         if (condition(system, fit, (double)rank) < SUFFICIENT_CONDITION)
             return fmin(most, margin * (double)rank);
@@ -100,7 +109,7 @@ static double typical_rank(const struct fit *fit) { return 300 * scale_of(fit) *
 
 static struct design with_neighbours(const struct system *system, const struct fit *fit, double dimension) {
     const double scale = scale_of(fit), n = (double)fit->n;
-    const bool rough = texture_of(system->kernel).cusp <= 1, low = dimension < LOW_DIMENSION_MAX;
+    const bool rough = texture_of(system).cusp <= 1, low = dimension < LOW_DIMENSION_MAX;
     const double room = sqrt(fmax(0, MEMORY_SHARE * system->bytes) / sizeof(double));
     const double deflated = (low ? 30 * dimension * dimension : 1300) * (rough ? 1 : 1.5) * scale * scale;
     const double neighbours = low ? (6 + 11 * dimension) * scale : 20 * scale;
@@ -112,7 +121,7 @@ static struct design with_neighbours(const struct system *system, const struct f
 
 struct design forecast_design(const struct system *system, const struct fit *fit, double dimension, int ranks) {
     const bool distances = system->kernel->type->geometry != GEOMETRY_DOT;
-    const double cusp = texture_of(system->kernel).cusp, typical = typical_rank(fit);
+    const double cusp = texture_of(system).cusp, typical = typical_rank(fit);
     const double columns =
         fmax(0, fmin(MEMORY_SHARE * system->bytes, LOW_RANK_BYTES_MAX)) / sizeof(double) / (double)fit->n;
     const double most = fmin(fmin(RANK_MAX, columns * ranks), distances ? 3 * typical : INFINITY);
@@ -126,7 +135,7 @@ struct design forecast_design(const struct system *system, const struct fit *fit
 }
 
 double forecast_iterations(const struct system *system, const struct fit *fit, struct design design, size_t width) {
-    const double cusp = texture_of(system->kernel).cusp, digits = 1 - log10(fmin(system->tolerance, 1e-3));
+    const double cusp = texture_of(system).cusp, digits = 1 - log10(fmin(system->tolerance, 1e-3));
     const double plain = 1.5 * sqrt(condition(system, fit, (double)(design.rank + design.deflated + 8 * width)));
     const double screened = !design.neighbours   ? INFINITY
                             : design.damping > 0 ? 0.45 * plain

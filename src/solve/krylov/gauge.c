@@ -6,26 +6,26 @@
 #include "base/sums.h"
 
 /* The gain is raised by this over the square root of the number of test points, since a few can be unlucky. */
-constexpr double SCATTER = 6.0;
+static constexpr double SCATTER = 6.0;
 
 /* Of the error that is allowed. The shares of the tolerance and of the floor add up to 1. */
-constexpr double TOLERANCE_SHARE = 0.9;
+static constexpr double TOLERANCE_SHARE = 0.9;
 
 /* Steps show nothing of a direction that they have not reached, and its gain may be huge. Noise has a part of about 1
  * in every direction, so none is left out once the whole residual of noise is well below 1. A direction that involves
  * only a few points shows sooner, as a peak. */
-constexpr double WHOLE_RESIDUAL_MAX = 0.3;
-constexpr double RESIDUAL_MAX = 1e-3;
-constexpr double PEAK_RATIO = 30.0;
+static constexpr double WHOLE_RESIDUAL_MAX = 0.3;
+static constexpr double RESIDUAL_MAX = 1e-3;
+static constexpr double PEAK_RATIO = 30.0;
 
 /* On what the rows with large weights have above the others. */
-constexpr double FOCUS_WEIGHT = 4.0;
+static constexpr double FOCUS_WEIGHT = 4.0;
 
 /* With fewer such rows than this, a few draws of noise say little of the gain, and their residual counts for more. */
-constexpr double FEW_ROWS = 8.0;
+static constexpr double FEW_ROWS = 8.0;
 
 /* A residual this far below its goal needs no measured gain. */
-constexpr double FAR_BELOW = 0.01;
+static constexpr double FAR_BELOW = 0.01;
 
 static double trusted_residual(const struct gauge *gauge) {
     return fmin(RESIDUAL_MAX, WHOLE_RESIDUAL_MAX / sqrt((double)gauge->n));

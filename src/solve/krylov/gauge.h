@@ -10,10 +10,10 @@
 #include "solve/krylov/scene.h"
 
 /** A first look at the errors takes so many test points. */
-enum { GLANCE_POINTS = 256 };
+static constexpr int GLANCE_POINTS = 256;
 
 /** The gain is measured since an iterate whose residual was at least this many times as large. */
-constexpr double EARLIER_RATIO = 3.0;
+static constexpr double EARLIER_RATIO = 3.0;
 
 enum role {
     ROLE_SIGNAL, /**< the clean labels */

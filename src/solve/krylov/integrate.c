@@ -7,7 +7,7 @@
 #include "solve/krylov/checkpoint.h"
 
 /* A trace from random signs has so many standard errors within the tolerance. */
-constexpr double STANDARD_ERRORS = 4.0;
+static constexpr double STANDARD_ERRORS = 4.0;
 
 /* Sets the squared length of each column's weights, and adds a bound on their errors to `error`. */
 static enum record_status weigh(struct equations *equations, double noise_gain, double *labels, size_t width,

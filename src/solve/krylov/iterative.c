@@ -14,10 +14,11 @@
 #include "solve/krylov/neighbours.h"
 
 /* The gauge needs so many columns of noise, wanted or not. */
-enum { NOISE_COLUMNS_MIN = 2 };
+static constexpr int NOISE_COLUMNS_MIN = 2;
 
 /* A start comes from an n that is at most so many times smaller, unless that would be a tiny one. */
-enum { LADDER_RATIO = 4, LADDER_N_MIN = 500 };
+static constexpr int LADDER_RATIO = 4;
+static constexpr int LADDER_N_MIN = 500;
 
 static size_t width_of(const struct system *system) { return 1 + larger(system->draws, NOISE_COLUMNS_MIN); }
 

@@ -8,7 +8,7 @@
 #include "base/sums.h"
 
 /* A unit column with less than this outside the basis was made of rounding errors. */
-constexpr double OUTSIDE_MIN = 1e-4;
+static constexpr double OUTSIDE_MIN = 1e-4;
 
 /* Projects `count` orthonormal columns off the basis before them, and makes them orthonormal again. Returns whether
  * that took so little from them that they are now orthogonal to it. */

@@ -6,7 +6,8 @@
 
 #include "base/gaps.h"
 
-enum { DIMENSION_POINTS = 64, DIMENSION_NEIGHBOURS = 20 };
+static constexpr int DIMENSION_POINTS = 64;
+static constexpr int DIMENSION_NEIGHBOURS = 20;
 
 /* Keeps the k nearest, and up to `spare` more. */
 static void keep_nearest(struct neighbourhood *near, size_t k, size_t spare, float *gaps) {

@@ -9,17 +9,17 @@
 #include "base/sums.h"
 
 /* A pivot below this share of the diagonal is mostly rounding. */
-constexpr double PIVOT_MIN = 1e-13;
+static constexpr double PIVOT_MIN = 1e-13;
 
 /* Nothing but the ridge remains at a landmark, so G takes an entry there that is this many times the typical one. */
-constexpr double LANDMARK_WEIGHT = 3.0;
+static constexpr double LANDMARK_WEIGHT = 3.0;
 
 /* What the landmarks leave of K has eigenvalues of about n / rank times its diagonal. They may stop once that is this
  * share of the ridge. */
-constexpr double RIDGE_SHARE = 0.02;
+static constexpr double RIDGE_SHARE = 0.02;
 
 /* Rows of V that are computed at a time. */
-enum { RUN = 192 };
+static constexpr int RUN = 192;
 
 struct landmarks {
     size_t rank, candidates; /* they are among the first so many points */

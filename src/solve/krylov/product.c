@@ -6,9 +6,9 @@
 #include "base/algebra.h"
 
 /* Seconds for a byte: of a store when it is first written and when it is read, and on its way between ranks. */
-constexpr double WRITE_SECONDS = 2e-10;
-constexpr double READ_SECONDS = 3e-11;
-constexpr double SEND_SECONDS = 5e-10;
+static constexpr double WRITE_SECONDS = 2e-10;
+static constexpr double READ_SECONDS = 3e-11;
+static constexpr double SEND_SECONDS = 5e-10;
 
 struct product product_start(const struct scene *scene, struct rows rows, bool quick, double store_bytes) {
     struct product product = {scene, rows, quick ? scene->quick_gram : scene->gram,
@@ -79,7 +79,8 @@ struct product_cost product_cost(const struct system *system, size_t n, size_t w
     const double evaluate = (single ? gram_single_seconds : gram_seconds)(kernel, system->train->d);
     const double multiply = 0.45 * size * columns / gram_flop_rate();
     const double whole = 1.05 * values * size;
-    const double store = evaluate > size * WRITE_SECONDS ? fmax(0, fmin(whole, fmin(spare, STORE_BYTES_MAX))) : 0;
+    const double most = evaluate > DEAR_SECONDS && d > LOW_D_MAX ? DEAR_STORE_BYTES_MAX : STORE_BYTES_MAX;
+    const double store = evaluate > size * WRITE_SECONDS ? fmax(0, fmin(whole, fmin(spare, most))) : 0;
     const double shared = rows * columns * (3e-9 + (ranks > 1) * 16 * SEND_SECONDS) + columns * 1e-5 * log2(ranks);
     return (struct product_cost){
         .first = values * (evaluate + multiply) + store * WRITE_SECONDS + shared,

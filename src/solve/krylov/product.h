@@ -5,7 +5,11 @@
 #include "solve/krylov/scene.h"
 
 /** A rank keeps up to so many bytes of kernel values between products, if they are dearer to compute than to read. */
-constexpr double STORE_BYTES_MAX = 1e9;
+static constexpr double STORE_BYTES_MAX = 1e9;
+
+/** And so many where each takes more than DEAR_SECONDS, as in hundreds of dimensions. */
+static constexpr double DEAR_STORE_BYTES_MAX = 8e9;
+static constexpr double DEAR_SECONDS = 4e-9;
 
 struct product {
     const struct scene *scene;

@@ -8,7 +8,7 @@
 #include "base/algebra.h"
 
 /* Rows that ridge_integrate solves for at a time. */
-enum { PANEL = 256 };
+static constexpr int PANEL = 256;
 
 void ridge_shrink(struct ridge *ridge) {
     shifted_clear(&ridge->shifted);

@@ -9,10 +9,10 @@
 #include "solve/krylov/ridge.h"
 
 /* Solved ridges wait for the receiver until they hold so many values. */
-constexpr double WAITING_VALUES = 1e7;
+static constexpr double WAITING_VALUES = 1e7;
 
 /* Where the basis must span everything, wider blocks get there sooner. */
-enum { EXACT_WIDTH = 48 };
+static constexpr int EXACT_WIDTH = 48;
 
 static size_t label_width(const struct system *system) { return 1 + larger(system->draws, PROBES); }
 static size_t block_width(const struct system *system) {

@@ -8,10 +8,10 @@
 #include "solve/krylov/neighbours.h"
 
 /* Later rows cost more, so the rows are dealt out to the ranks in runs of this length. */
-enum { RUN = 192 };
+static constexpr int RUN = 192;
 
 /* Columns that G is applied to at a time. */
-enum { GANG = 6 };
+static constexpr int GANG = 6;
 
 static size_t point_of(const struct group *group, size_t row) {
     return (row / RUN * (size_t)group->size + (size_t)group->rank) * RUN + row % RUN;

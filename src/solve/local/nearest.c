@@ -9,7 +9,8 @@
 #include "base/gaps.h"
 #include "solve/local/sieve.h"
 
-enum { TIE_BITS = 12, FIRST_BATCH = 128 };
+static constexpr int TIE_BITS = 12;
+static constexpr int FIRST_BATCH = 128;
 
 #define ABSENT SIZE_MAX
 

@@ -12,9 +12,10 @@
 
 /* The queries' coordinates are scaled to within 2^SCALE_BITS of their median, and a training point is drawn in to FAR,
  * where its gaps are all in doubt. So nothing overflows. */
-enum { SCALE_BITS = 10, MEDIAN_POINTS = 63 };
-constexpr double FAR = 1e15;
-constexpr double UNDERFLOW = 1e-34;
+static constexpr int SCALE_BITS = 10;
+static constexpr int MEDIAN_POINTS = 63;
+static constexpr double FAR = 1e15;
+static constexpr double UNDERFLOW = 1e-34;
 
 #define ROUNDING (FLT_EPSILON / 2)
 

@@ -7,10 +7,10 @@
 #include "kernels/gram.h"
 
 /* The logarithm below which a kernel's own values lose digits. */
-constexpr double LEAST_PEAK = -660.0;
+static constexpr double LEAST_PEAK = -660.0;
 
 /* From so many columns on, the BLAS multiplies faster. */
-enum { WIDE = 48 };
+static constexpr int WIDE = 48;
 
 struct smoother {
     struct cloud *queries;

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEPTH_MAX = 32, SPREAD_POINTS = 64 };
+static constexpr int DEPTH_MAX = 32;
+static constexpr int SPREAD_POINTS = 64;
 
 static struct interval part_of(const struct tree *tree, size_t level, size_t index) {
     const size_t first = tree->count * index >> level;
