@@ -165,5 +165,6 @@ dist_slurm_DATA = slurm/site.sh slurm/common.sh slurm/node.sbatch slurm/sweep.sb
 dist_slurm_SCRIPTS = slurm/submit
 dist_doc_DATA = README.md CHANGELOG.md LICENSE docs/job-file.md docs/commands.md docs/definitions.md \
     docs/solvers.md docs/theory.md docs/verdict.md docs/results-file.md docs/performance.md docs/architecture.md docs/demo.svg \
-    docs/cluster.md docs/catastrophic.md docs/double-descent.svg docs/peak.svg docs/interpolation.svg
+    docs/cluster.md docs/catastrophic.md docs/double-descent.svg docs/peak.svg docs/interpolation.svg \
+    docs/real-data.md docs/mnist.svg docs/mnist-theory.svg docs/manifold.svg
 EXTRA_DIST = setup environment.yml tests/cli tests/cluster tests/data tests/bench

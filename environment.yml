@@ -22,4 +22,5 @@ dependencies:
   - xxhash
   - mpfr
   - gmp
+  - libmatio
   - gnuplot

@@ -54,7 +54,11 @@ def search_once(folder: Path) -> float:
     x, y, x_test, y_test = mnist(folder)
     x, uniform = x / 255, rng.random((len(x), DRAWS))
     for n in KNN_SIZES:
-        near = NearestNeighbors(n_neighbors=max(KS), algorithm="brute").fit(x[:n]).kneighbors(x_test, return_distance=False)
+        near = (
+            NearestNeighbors(n_neighbors=max(KS), algorithm="brute")
+            .fit(x[:n])
+            .kneighbors(x_test, return_distance=False)
+        )
         errors = {}
         for p in RATES:
             labels = ((y[:n, None] % 2 == 1) ^ (uniform[:n] < p))[near]
@@ -115,7 +119,9 @@ def sphere(count: int, d: int) -> np.ndarray:
 def tree(n: int, d: int, k: int, m: int) -> float:
     """With the settings that build soonest, and noise drawn only for the points that are neighbours."""
     x, x_test = sphere(n, d), sphere(m, d)
-    near = cKDTree(x, balanced_tree=False, compact_nodes=False, leafsize=32).query(x_test, k, workers=-1)[1].reshape(m, k)
+    near = (
+        cKDTree(x, balanced_tree=False, compact_nodes=False, leafsize=32).query(x_test, k, workers=-1)[1].reshape(m, k)
+    )
     used, places = np.unique(near, return_inverse=True)
     noise = rng.standard_normal((len(used), DRAWS))[places.reshape(m, k)].mean(1)
     return ((x[near, 0].mean(1) - x_test[:, 0]) ** 2).mean() + (noise**2).mean()
@@ -173,7 +179,13 @@ def main() -> None:
     if "laplace" in works:
         model = {"method": "kernel", "kernel": "laplace", "bandwidth": BANDWIDTH}
         run("laplace", digits, {"n": LAPLACE_SIZES, "noise": RATES}, model, partial(factor_once, folder))
-    shapes = [(10**7, 5, 16, 2000), (10**7, 2, 1, 2000), (10**6, 10, 14, 2000), (10**6, 5, 1000, 2000), (10**6, 5, 14, 10**5)]
+    shapes = [
+        (10**7, 5, 16, 2000),
+        (10**7, 2, 1, 2000),
+        (10**6, 10, 14, 2000),
+        (10**6, 5, 1000, 2000),
+        (10**6, 5, 14, 10**5),
+    ]
     for n, d, k, m in shapes if "tree" in works else []:
         name, grid = f"tree, n = {n}, d = {d}, k = {k}, {m} test points", {"d": d, "n": n, "noise": 1}
         run(name, on_sphere | {"test_points": m}, grid, {"method": "knn", "k": k}, partial(tree, n, d, k, m))

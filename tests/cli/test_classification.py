@@ -57,7 +57,8 @@ def figures(one, p, smoother, own):
     return residual, {
         "excess": (residual**2).sum(-1).mean() + noise,
         "variance_noise": noise,
-        "train_mse": ((miss @ mean_labels) ** 2).sum(-1).mean() + (np.tensordot(miss, deviations, 1) ** 2).sum(-1).mean(),
+        "train_mse": ((miss @ mean_labels) ** 2).sum(-1).mean()
+        + (np.tensordot(miss, deviations, 1) ** 2).sum(-1).mean(),
         "error": (class_of(np.tensordot(smoother, one["y"], 1)) != class_of(one["y_test"])[:, None]).mean(),
     }
 
@@ -83,7 +84,9 @@ def quadratic_weights(one):
 
 
 def feature_weights(one):
-    test, train = (np.maximum(one[name] @ one["weights"][:, :-1].T + one["weights"][:, -1], 0) for name in ("x_test", "x"))
+    test, train = (
+        np.maximum(one[name] @ one["weights"][:, :-1].T + one["weights"][:, -1], 0) for name in ("x_test", "x")
+    )
     return test @ np.linalg.pinv(train), train @ np.linalg.pinv(train)
 
 
@@ -91,7 +94,10 @@ METHODS = {
     **{name: (kernel("laplace", solver=name, ridge=0.1), lambda one: ridge_weights(one, 0.1)) for name in SOLVERS},
     "polynomial": ({"method": "polynomial", "degree": 2}, quadratic_weights),
     "knn": ({"method": "knn", "k": 1}, lambda one: local_weights(one, lambda r: 1.0 * (r == r.min(1, keepdims=True)))),
-    "smoother": ({"method": "nadaraya_watson", "kernel": "laplace"}, lambda one: local_weights(one, lambda r: np.exp(-r))),
+    "smoother": (
+        {"method": "nadaraya_watson", "kernel": "laplace"},
+        lambda one: local_weights(one, lambda r: np.exp(-r)),
+    ),
 }
 
 
@@ -121,7 +127,10 @@ def test_iterations_serve_many_classes_and_absent_ones(tempered, solver, classes
     rows = tempered.sweep(job_of(None, n, [0, 0.001, 1], noise_draws=2) | {"models": models})
     for exact, row in zip(rows[:3], rows[3:], strict=True):
         assert (row["status"], row["solver"]) == ("ok", solver)
-        assert (row["excess"], row["error"]) == (pytest.approx(exact["excess"], rel=1e-3), pytest.approx(exact["error"], abs=0.013))
+        assert (row["excess"], row["error"]) == (
+            pytest.approx(exact["excess"], rel=1e-3),
+            pytest.approx(exact["error"], abs=0.013),
+        )
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -141,7 +150,9 @@ def test_the_decomposition_is_that_of_the_trials(tempered, classes):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("model", [METHODS[name] for name in (*SOLVERS, "knn", "smoother")], ids=[*SOLVERS, "knn", "nw"])
+@pytest.mark.parametrize(
+    "model", [METHODS[name] for name in (*SOLVERS, "knn", "smoother")], ids=[*SOLVERS, "knn", "nw"]
+)
 def test_exact_noise_has_no_error(tempered, model, classes):
     blobs(tempered, classes)
     (row,) = tempered.sweep(job_of(model[0], noise=0.3, noise_draws="exact"))
@@ -163,7 +174,9 @@ def test_random_features_split_off_their_own_variance(tempered, classes):
     expected = figures(one, 0.2, *feature_weights(one))[1]
     assert row["error"] == pytest.approx(expected["error"])
     assert tempered.csv("report", "job.h5", "--per-trial")[0]["excess"] == pytest.approx(expected["excess"])
-    single, several = (tempered.sweep(job_of(model | {"init_draws": draws}, trials=300), out=f"{draws}.h5") for draws in (1, 4))
+    single, several = (
+        tempered.sweep(job_of(model | {"init_draws": draws}, trials=300), out=f"{draws}.h5") for draws in (1, 4)
+    )
     for a, b in zip(single, several, strict=True):
         assert b["bias2"] + b["variance_data"] + b["variance_noise"] + b["variance_init"] == pytest.approx(b["excess"])
         assert (a["bias2"], a["error"]) == pytest.approx((b["bias2"], b["error"]), rel=0.06)
@@ -241,7 +254,9 @@ def test_verdicts_and_figures_are_of_the_error(tempered):
     assert [row["measured"] for row in rows[::2]] == ["tempered", "benign", "catastrophic"]
     assert rows[0]["limit_low"] < 0.2 < rows[0]["limit_high"] < 0.3
     assert {(row["measured"], row["quantity"]) for row in rows[1::2]} == {("inconclusive", "error_from_noise")}
-    tempered.call("plot", "job.h5", "--kind", "noise-profile", "--model", "one", "--n", 1000, "-o", "a.svg", "--script", "a.gp")
+    tempered.call(
+        "plot", "job.h5", "--kind", "noise-profile", "--model", "one", "--n", 1000, "-o", "a.svg", "--script", "a.gp"
+    )
     script = (tempered.folder / "a.gp").read_text()
     assert "clean test error" in script
     points = np.array([line.split()[:2] for line in script.split("theory\n")[1].splitlines()[:2]], float)
@@ -249,7 +264,9 @@ def test_verdicts_and_figures_are_of_the_error(tempered):
 
 
 def test_the_theory_covers_two_classes(tempered):
-    rows = tempered.sweep(synthetic({"m": kernel("laplace")}, d=15, n=100, noise=[0, 0.2, 0.5], trials=30, test_points=3000))
+    rows = tempered.sweep(
+        synthetic({"m": kernel("laplace")}, d=15, n=100, noise=[0, 0.2, 0.5], trials=30, test_points=3000)
+    )
     assert [row["theory"] for row in rows] == pytest.approx([row["excess"] for row in rows], rel=0.1)
     blobs(tempered, 3)
     assert tempered.sweep(job_of(kernel("laplace"), n=20), out="three.h5")[0]["theory"] is None

@@ -57,8 +57,12 @@ def test_replay_gives_the_rotated_points(tempered, off):
     assert np.abs(one["x"]).mean(0).min() > 0.03
     spreads = np.linalg.svd(np.vstack([one["x"], other["x"]]), compute_uv=False) / 1000**0.5
     assert spreads == pytest.approx([3**-0.5] * 3 + [off] * 9, rel=0.12, abs=1e-12)
-    assert one["prediction"] == pytest.approx(np.array(oracle.smoother(one, 0, kernel="laplace") @ one["y"], float), abs=5e-3)
-    test, train = (np.maximum(other[x] @ other["weights"][:, :-1].T + other["weights"][:, -1], 0) for x in ("x_test", "x"))
+    assert one["prediction"] == pytest.approx(
+        np.array(oracle.smoother(one, 0, kernel="laplace") @ one["y"], float), abs=5e-3
+    )
+    test, train = (
+        np.maximum(other[x] @ other["weights"][:, :-1].T + other["weights"][:, -1], 0) for x in ("x_test", "x")
+    )
     assert other["prediction"] == pytest.approx(test @ np.linalg.pinv(train) @ other["y"], abs=1e-8)
 
 

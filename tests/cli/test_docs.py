@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from images import write_mnist
 from product import ROOT
 
 
@@ -31,11 +32,13 @@ def test_the_readme_job_can_be_read_as_the_manual_says(tempered, monkeypatch):
 def test_the_jobs_of_the_manual_can_be_planned(tempered):
     table = np.random.default_rng(0).random((442, 3))
     np.savetxt(tempered.folder / "diabetes.csv", table, delimiter=",", header="a,b,target", comments="")
-    synthetic, from_spectrum, from_table, of_features = blocks("docs/job-file.md", "yaml")
+    synthetic, from_spectrum, from_table, of_images, of_features, local = blocks("docs/job-file.md", "yaml")
     assert "cells           594\n" in tempered.call("plan", tempered.write(synthetic)).stdout
     assert "cells           3\n" in tempered.call("plan", tempered.write(from_spectrum)).stdout
     assert "cells           12\n" in tempered.call("plan", tempered.write(from_table)).stdout
-    assert {row["status"] for row in tempered.sweep(of_features)} == {"ok"}
+    write_mnist(tempered.folder / "data/mnist", train=1000)
+    for index, job in enumerate((of_features, of_images, local)):
+        assert {row["status"] for row in tempered.sweep(job, out=f"{index}.h5")} == {"ok"}
 
 
 def test_polynomial_interpolation_is_catastrophic(tempered):

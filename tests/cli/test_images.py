@@ -92,7 +92,9 @@ def test_cifar_and_svhn_give_the_same_rows(tempered):
         assert_replays(tempered, *[(x.transpose(0, 3, 1, 2), y) for x, y in (train, test)])
         (tempered.folder / "job.h5").unlink()
     (folder / "data_batch_3.bin").unlink()
-    assert "only 4 of the 5 training files" in tempered.call("plan", tempered.write(image_job("cifar10", path="."))).stderr
+    assert (
+        "only 4 of the 5 training files" in tempered.call("plan", tempered.write(image_job("cifar10", path="."))).stderr
+    )
     held_out = image_job("svhn", 40, train="train_32x32.mat", test_points=10)
     assert tempered.sweep(held_out)[0]["status"] == "ok"
 
@@ -138,7 +140,11 @@ def test_bad_photos_are_refused_by_name(tempered):
         return message
 
     bad = tempered.folder / "bad.file"
-    for content, cause in [(cifar(x, y)[:-1], "record 30 has 3072 of"), (b"\x80\x02}q" * 999, "label 128"), (b"", "no images")]:
+    for content, cause in [
+        (cifar(x, y)[:-1], "record 30 has 3072 of"),
+        (b"\x80\x02}q" * 999, "label 128"),
+        (b"", "no images"),
+    ]:
         bad.write_bytes(content)
         assert cause in refusal("cifar10")
     whole = svhn(x, y)

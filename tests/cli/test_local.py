@@ -52,7 +52,9 @@ def test_singular_weights_have_their_known_variances(tempered):
     assert {row["train_mse"] for row in rows} == {0}
 
 
-@pytest.mark.parametrize(("d", "n", "k"), [(1, 3000, 5), (2, 40000, 1), (5, 20000, 70), (12, 3000, 9), (33, 2500, 4), (300, 1500, 1200)])
+@pytest.mark.parametrize(
+    ("d", "n", "k"), [(1, 3000, 5), (2, 40000, 1), (5, 20000, 70), (12, 3000, 9), (33, 2500, 4), (300, 1500, 1200)]
+)
 def test_predictions_are_those_of_scikit_learn(tempered, d, n, k):
     job = sphere_job({"m": knn(k)}, "x1^2", 700, 1, d=d, n=n, noise=0.5)
     (row,) = tempered.sweep(job, "--set", "data.source=gaussian")
@@ -61,7 +63,9 @@ def test_predictions_are_those_of_scikit_learn(tempered, d, n, k):
         fit = KNeighborsRegressor(k).fit(one["x"], one[labels])
         assert one[name] == pytest.approx(fit.predict(one["x_test"]), abs=1e-12)
     noise = one["y"] - one["y_clean"][:, None]
-    misses = [KNeighborsRegressor(k).fit(one["x"], y).predict(one["x"][:1000]) - y[:1000] for y in (one["y_clean"], noise)]
+    misses = [
+        KNeighborsRegressor(k).fit(one["x"], y).predict(one["x"][:1000]) - y[:1000] for y in (one["y_clean"], noise)
+    ]
     assert row["train_mse"] == pytest.approx(sum((miss**2).mean() for miss in misses), rel=1e-9)
 
 
@@ -130,7 +134,9 @@ def test_weighted_means_are_right_however_small_the_weights(tempered, name, d):
     job = sphere_job({"m": smoother(**params)}, "x1", 130, 2, 3 if d == 3 else 60, d=d, n=[30, 900], noise=0.5)
     assert_same_report(tempered.sweep(job, "--group-size", 3, ranks=3, out="three.h5"), tempered.sweep(job), 1e-6)
     one = tempered.replay(n=900)
-    assert one["prediction"] == pytest.approx(softmax(logarithm(cdist(one["x_test"], one["x"])), 1) @ one["y"], abs=1e-7)
+    assert one["prediction"] == pytest.approx(
+        softmax(logarithm(cdist(one["x_test"], one["x"])), 1) @ one["y"], abs=1e-7
+    )
 
 
 @pytest.mark.parametrize("model", [smoother(exponent=3), smoother(kernel="formula", formula="r^-3")])
@@ -146,7 +152,11 @@ def test_a_test_point_on_training_points_gets_their_mean(tempered, model, d):
 @pytest.mark.parametrize("params", [{"kernel": "linear"}, {"kernel": "formula", "formula": "r < 0.01"}])
 def test_weights_that_make_no_mean_leave_no_figures(tempered, params):
     for row in tempered.sweep(sphere_job({"m": smoother(**params)})):
-        assert (row["status"], row["excess"], "weights are negative, or all 0" in row["note"]) == ("unresolved", None, True)
+        assert (row["status"], row["excess"], "weights are negative, or all 0" in row["note"]) == (
+            "unresolved",
+            None,
+            True,
+        )
 
 
 def test_more_ranks_than_queries_and_points(tempered):
