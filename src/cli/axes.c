@@ -1,6 +1,7 @@
 #include "cli/axes.h"
 
 #include <math.h>
+#include <string.h>
 
 static void print_position(struct table *table, const struct axes *axes, const struct model *model,
                            const struct position *position, bool curve) {
@@ -25,4 +26,11 @@ void print_cell_position(struct table *table, const struct axes *axes, const str
 void print_curve_position(struct table *table, const struct axes *axes, const struct model *model,
                           const struct position *position) {
     print_position(table, axes, model, position, true);
+}
+
+const char *exponent_column(const struct axes *axes) {
+    for (size_t i = 0; i < axes->count; i++)
+        if (strcmp(axes->names[i], "exponent") == 0)
+            return "decay_exponent";
+    return "exponent";
 }

@@ -13,4 +13,7 @@ void print_cell_position(struct table *table, const struct axes *axes, const str
 void print_curve_position(struct table *table, const struct axes *axes, const struct model *model,
                           const struct position *position);
 
+/** The column of the eigenvalues' exponent, whose usual name an axis may have. */
+const char *exponent_column(const struct axes *axes);
+
 #endif

@@ -59,6 +59,9 @@ static const char *status_of(const struct cell *cell) {
 static const char *note_of(const struct cell *cell) {
     if (cell->unstable && !cell->reason)
         return "the mean over trials is unstable; see excess_median";
+    if (!cell->points_differ && cell->model->method->is_local && cell->figures.train_mse > 0 &&
+        model_value(cell->model, AXIS_N, &cell->position) > TRAINING_QUERIES)
+        return "train_mse is from a sample";
     return cell->points_differ ? "no split: the values at the test points are damaged or beyond single precision"
                                : reason_texts[cell->reason];
 }

@@ -109,7 +109,7 @@ static void print_cell(struct printer *printer, const struct position *position)
     table_figure(table, "bias2", theory_bias2(printer->theory, position));
     table_figure(table, "variance", learning_variance(&learning, noise));
     table_text(table, "regime", regime_names[forecast.regime]);
-    table_figure(table, "exponent", forecast.exponent);
+    table_figure(table, exponent_column(&printer->axes), forecast.exponent);
     table_figure(table, "limit", forecast.limit);
     table_setting(table, "trusted_n", reach);
     table_end_row(table);

@@ -9,6 +9,8 @@
 #include "cli/cli.h"
 #include "data/csv_layout.h"
 
+static_assert(CURVE_KEYS_MAX <= JOB_AXES_MAX);
+
 enum { OPTION_CSV = 1000, OPTION_BY };
 
 struct options {
@@ -54,7 +56,8 @@ struct printer {
 };
 
 /* Another program's curve has no forecast. */
-static void print_verdict(struct table *table, const struct curve *curve, const struct forecast *forecast) {
+static void print_verdict(struct table *table, const struct curve *curve, const struct forecast *forecast,
+                          const char *exponent) {
     const struct verdict verdict = verdict_of(curve);
     table_text(table, "quantity", verdict.quantity);
     table_text(table, "measured", regime_names[verdict.regime]);
@@ -63,7 +66,7 @@ static void print_verdict(struct table *table, const struct curve *curve, const 
     table_figure(table, "limit_high", verdict.limit.high);
     table_text(table, "predicted", forecast ? regime_names[forecast->regime] : "");
     table_figure(table, "predicted_limit", forecast && !curve_is_of_errors(curve) ? forecast->limit : NAN);
-    table_figure(table, "exponent", forecast ? forecast->exponent : NAN);
+    table_figure(table, exponent, forecast ? forecast->exponent : NAN);
     table_text(table, "reason", verdict.reason);
     table_end_row(table);
 }
@@ -72,7 +75,7 @@ static void print_own(void *context, const struct position *position, const stru
     const struct printer *printer = context;
     const struct forecast forecast = theory_forecast(printer->theory, position);
     print_curve_position(printer->table, &printer->axes, printer->model, position);
-    print_verdict(printer->table, curve, &forecast);
+    print_verdict(printer->table, curve, &forecast, exponent_column(&printer->axes));
 }
 
 static void print_written(struct table *table, const char *name, const char *text) {
@@ -85,9 +88,12 @@ static void print_written(struct table *table, const char *name, const char *tex
 
 static void print_foreign(void *table, const struct curve_name *name, const struct curve *curve) {
     table_text(table, name->columns[0], name->texts[0]);
-    for (size_t i = 1; i < name->count; i++)
+    struct axes axes = {0};
+    for (size_t i = 1; i < name->count; i++) {
         print_written(table, name->columns[i], name->texts[i]);
-    print_verdict(table, curve, nullptr);
+        axes.names[axes.count++] = name->columns[i];
+    }
+    print_verdict(table, curve, nullptr, exponent_column(&axes));
 }
 
 static bool print_results(const struct options *options, struct table *table, struct error *error) {

@@ -40,7 +40,7 @@ bool classes_start(struct classes *classes, const struct setting *setting, struc
         label.text = text_to_number(named->text, &label.number) ? nullptr : named->text;
         if (find(classes, &label))
             return fail(error, setting->place, "classes lists %.80s twice", named->text);
-        insert(classes, (struct class_label){label, (size_t)named->number, false});
+        insert(classes, (struct class_label){label, (size_t)named->number, 0});
         classes->count = (size_t)named->number + 1;
     }
     return !classes->chosen || (classes->count >= 2 && classes->count <= CLASSES_MAX) ||
@@ -53,9 +53,9 @@ void classes_clear(struct classes *classes) { free(classes->labels); }
 bool classes_see(struct classes *classes, struct value label, const char *path, struct error *error) {
     struct class_label *known = find(classes, &label);
     if (known)
-        known->seen = true;
+        known->rows++;
     else if (!classes->chosen)
-        insert(classes, (struct class_label){label, 0, true});
+        insert(classes, (struct class_label){label, 0, 1});
     return classes->chosen || classes->label_count <= CLASSES_MAX ||
            fail(error, in_file(path), "has more than %d different labels, too many for classification", CLASSES_MAX);
 }
@@ -76,7 +76,7 @@ bool classes_settle(struct classes *classes, const char *path, struct error *err
     for (struct class_label *entry = classes->labels; entry < classes->labels + classes->label_count; entry++) {
         if (!classes->chosen)
             entry->index = classes->count++;
-        else if (!entry->seen)
+        else if (entry->rows == 0)
             return fail(error, classes->chosen->place, "classes lists '%.80s', but no row of %s has that label",
                         entry->label.text ? entry->label.text : text_number(entry->label.number).text, path);
     }

@@ -12,7 +12,7 @@
 struct class_label {
     struct value label; /**< borrows its text */
     size_t index;
-    bool seen;
+    size_t rows; /**< of those seen */
 };
 
 struct classes {

@@ -13,9 +13,16 @@
 static constexpr int INPUTS_MAX = 20000;
 static constexpr int BLOCK = 512;
 
+/* Eigenvalues tie within the first share of their own size and the second of the largest. */
+static constexpr double TIE = 1e-9;
+static constexpr double TIE_OF_LARGEST = 1e-13;
+
+/* An input has no part in a space of axes if its square there is below this over d. */
+static constexpr double NO_PART = 1e-6;
+
 struct frame {
     size_t d, count;
-    double *centre, *axes; /* d x count */
+    double *centre, *axes; /* d x d, of which `count` columns are wanted */
     double *block;         /* centred rows */
 };
 
@@ -58,15 +65,49 @@ static void orient(double *axis, size_t d) {
         axis[k] *= sign;
 }
 
+/* Rotates the first of `count` axes with each of the others, until only it has a part in input k. */
+static void gather_input(double *axes, size_t count, size_t d, size_t k) {
+    for (double *other = axes + d; other < axes + count * d; other += d) {
+        const double length = hypot(axes[k], other[k]), cosine = length > 0 ? axes[k] / length : 1,
+                     sine = length > 0 ? other[k] / length : 0;
+#pragma omp simd
+        for (size_t i = 0; i < d; i++) {
+            const double first = axes[i];
+            axes[i] = cosine * first + sine * other[i];
+            other[i] = cosine * other[i] - sine * first;
+        }
+    }
+}
+
+/* Any rotation of axes that tie would do, and rounding would choose it. These follow the inputs in their order. */
+static void settle_tie(const struct frame *frame, size_t first, size_t end) {
+    const size_t d = frame->d;
+    for (size_t k = 0; k < d && first + 1 < end && first < frame->count; k++) {
+        double square = 0;
+        for (size_t c = first; c < end; c++)
+            square += frame->axes[k + c * d] * frame->axes[k + c * d];
+        if (square * (double)d < NO_PART)
+            continue;
+        gather_input(frame->axes + first * d, end - first, d, k);
+        first++;
+    }
+}
+
 /* The scatter is negated, so that its least eigenvalues are the wanted ones, in order. */
 static bool find_axes(const struct frame *frame, const struct rows *rows) {
-    const int d = (int)frame->d, one = 1, last = (int)frame->count, work_size = 96 * d, int_size = 10 * d;
-    double *scatter = scatter_of(frame, rows), *work = allocate((size_t)work_size + frame->d, sizeof *work), zero = 0;
+    const int d = (int)frame->d, one = 1, work_size = 96 * d, int_size = 10 * d;
+    double *scatter = scatter_of(frame, rows), *work = allocate((size_t)work_size + frame->d, sizeof *work),
+           *values = work + work_size, zero = 0;
     int *ints = allocate((size_t)int_size + 2 * frame->d, sizeof *ints), found = 0, info = 0;
     if (isfinite(sum_values(scatter, frame->d * frame->d)))
-        dsyevr_("V", "I", "L", &d, scatter, &d, &zero, &zero, &one, &last, &zero, &found, work + work_size, frame->axes,
-                &d, ints + int_size, work, &work_size, ints, &int_size, &info, 1, 1, 1);
-    const bool ok = info == 0 && found == last;
+        dsyevr_("V", "A", "L", &d, scatter, &d, &zero, &zero, &one, &d, &zero, &found, values, frame->axes, &d,
+                ints + int_size, work, &work_size, ints, &int_size, &info, 1, 1, 1);
+    const bool ok = info == 0 && found == d;
+    for (size_t first = 0, end = 1; ok && first < frame->count; first = end++) {
+        while (end < frame->d && values[end] - values[end - 1] <= -TIE * values[end] - TIE_OF_LARGEST * values[0])
+            end++;
+        settle_tie(frame, first, end);
+    }
     for (size_t c = 0; ok && c < frame->count; c++)
         orient(frame->axes + c * frame->d, frame->d);
     free(ints);
@@ -99,8 +140,8 @@ bool components_keep(struct pool *pool, size_t count, struct place place, struct
     if (d > INPUTS_MAX)
         return fail(error, place, "principal components are found for up to %d inputs, not %zu; remove grid.d",
                     INPUTS_MAX, d);
-    double *space = allocate((1 + count + BLOCK) * d, sizeof *space);
-    const struct frame frame = {d, count, space, space + d, space + (1 + count) * d};
+    double *space = allocate((1 + d + BLOCK) * d, sizeof *space);
+    const struct frame frame = {d, count, space, space + d, space + (1 + d) * d};
     const bool ok = find_axes(&frame, &pool->train);
     if (ok) {
         project(&frame, &pool->train);

@@ -47,7 +47,7 @@ static bool read_files(struct data *data, struct pool *pool, struct classes *cla
     struct columns chosen = {0}, matched = {0};
     bool ok = read(setting_text(&settings[TRAIN]), known, &train, error) &&
               columns_choose(&train, &settings[LABEL], &settings[IGNORE], data, &chosen, error) &&
-              (!data->classify || table_find_classes(&train, label_column(&chosen), classes, error));
+              (!data->classify || table_find_classes(&train, label_column(&chosen), classes, data, error));
     if (ok && test_path)
         ok = read(test_path, known, &test, error) && columns_match(&train, &chosen, &test, &matched, error) &&
              keep_columns(&test, &matched, classes, &pool->test, error);

@@ -8,9 +8,6 @@
 #include "base/sums.h"
 #include "models/score.h"
 
-/* The training error is that of the first so many points, which are a random sample. All n would take n^2. */
-static constexpr int TRAINING_QUERIES = 1000;
-
 static struct labels labels_of(const struct task *task) {
     return labels_outline(&task->study->data, &task->model->axes[AXIS_NOISE], task->study->noise_draws, 0);
 }

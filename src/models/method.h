@@ -11,6 +11,10 @@
 
 static constexpr int NOISE_EXACT = 0;
 
+/** A local method's training error is that of the first so many points, which are a random sample. All n would take
+ * n^2. */
+static constexpr int TRAINING_QUERIES = 1000;
+
 /** What all models of a job share. */
 struct study {
     size_t trials;

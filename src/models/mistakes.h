@@ -6,7 +6,8 @@
 #include "solve/solver.h"
 
 /** Sets `error` and `error_clean` in each level's record that has figures, from each column's predictions. Classes
- *  that tie share the choice equally. `never_zero` says that no true prediction is 0 in every column. */
+ *  that tie within the solution's accuracy share the choice equally. `never_zero` says that no true prediction is 0 in
+ * every column. */
 void mistakes_count(const struct labels *labels, const struct solution *solution, bool never_zero,
                     struct record *records);
 

@@ -54,9 +54,10 @@ static bool interpolates(const struct task *task) {
 }
 
 static bool weights_check(const struct study *study, const struct model *model, struct error *error) {
-    if (lacks_exponent(model) && study->data.source->support == SUPPORT_FILES)
+    if (lacks_exponent(model) && (study->data.source->support == SUPPORT_FILES || data_off_manifold(&study->data) > 0))
         return fail(error, model->place,
-                    "model '%s' needs an exponent or a kernel: the intrinsic dimension of data from files is not known",
+                    "model '%s' needs an exponent or a kernel: data from files, or with noise off a manifold, has no "
+                    "one intrinsic dimension",
                     model->name);
     return method_check_points(study, model, error);
 }

@@ -207,7 +207,7 @@ static void mark(const struct scoring *scoring, const struct solution *solution,
     }
     const struct kernel *kernel = scoring->system ? scoring->system->kernel : nullptr;
     if (any && labels->classes && scoring->task->study->noise_draws != NOISE_EXACT)
-        mistakes_count(labels, solution, kernel && kernel->type->logarithm, records);
+        mistakes_count(labels, solution, kernel && (kernel->type->logarithm || solution_is_rounded(solution)), records);
     free(marking.residuals);
     free(marking.signals);
     free(marking.columns);
@@ -234,6 +234,7 @@ bool score_solution(const struct scoring *scoring, const struct solution *soluti
     bool final = true;
     for (struct record *record = records; record < records + levels; record++)
         if (record_has_figures(record)) {
+            final = final && !(record->reason == REASON_VANISHING && solution_is_rounded(solution));
             outcome.mean_residual = residuals;
             outcome.noise_gain = gains;
             outcome.columns = solution->columns;
@@ -242,7 +243,7 @@ bool score_solution(const struct scoring *scoring, const struct solution *soluti
             final = final && (obstacle || !may_be_rounding(scoring->system, solution));
         } else if (!record->reason) {
             record->reason = obstacle;
-            final = obstacle != REASON_NONE;
+            final = final && obstacle != REASON_NONE;
         }
     if (final)
         scoring->sink.take(scoring->sink.context, &outcome);

@@ -98,6 +98,11 @@ struct solution {
     double train_gain;  /**< the expected train_mse */
 };
 
+/** Whether its predictions were summed in single precision. */
+static inline bool solution_is_rounded(const struct solution *solution) {
+    return solution->solver == SOLVER_DENSE && solution->precision == PRECISION_MIXED;
+}
+
 /** How far a long solve has come. */
 struct headway {
     size_t n, iteration;

@@ -125,7 +125,7 @@ static struct decay decay_of_sample(const struct basis *basis) {
         decay_of_cusp(universal && support != SUPPORT_FILES && dimension > 0 ? series.cusp : NAN, dimension);
     if (finite || dimension == 0)
         decay.kind = DECAY_FINITE;
-    if (support == SUPPORT_FILES || !basis->data->summary.has_signal)
+    if (support == SUPPORT_FILES || basis->data->classify || !basis->data->summary.has_signal)
         return decay; /* what is judged there leaves out the target */
     const struct gram_spectrum *whole = &basis->sampled.versions[BEST];
     decay.energy = whole->rows ? mean(whole->squares, whole->rows) : NAN;

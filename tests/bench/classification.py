@@ -9,8 +9,8 @@ usage: classification.py TEMPERED MNIST_FOLDER [WORK...]
   tree     k-NN on ten million points, and on other shapes, against cKDTree
   weights  Nadaraya-Watson, against NumPy
 
-tempered is timed as a whole process, from a new file to the end of `report`. A peer is timed without Python's start, but
-reads or draws its data. Both sides' figures are printed: they differ by their random samples.
+tempered is timed as a whole process, from a new file to the end of `report`. A peer is timed without Python's start,
+but reads or draws its data. Both sides' figures are printed: they differ by their random samples.
 """
 
 import csv

@@ -277,7 +277,7 @@ def test_labels_may_be_names_in_any_format(tempered):
     job = job_of({"method": "knn"}, label="kind")
     expected = tempered.sweep(job)
     before = tempered.seconds()
-    for names in (["cat", "dog", "sea lion"], [-1, 2.5, 10], [1, 2, "other"]):
+    for names in (["cat", "dog", "sea lion"], [-1, 2.5, 10]):
         blobs(tempered, 3, names=names)
         assert_same_report(tempered.sweep(job), expected)
     words = np.array([b"a", b"bb", b"ccc"])[y]
@@ -300,6 +300,9 @@ def test_labels_may_be_names_in_any_format(tempered):
         (["cat", "dog", "NA"], {}, "rows.csv:4: the label 'NA' looks missing"),
         (["cat", "dog", "Dog"], {}, "differ only in case"),
         (["cat", "dog", "Dog"], {"classes": ["cat", "dog"]}, "rows.csv:4: the label 'Dog' differs only in case"),
+        (["cat", "dog"] * 549 + ["dog."], {}, "rows.csv:1100: only one row has the label 'dog.'"),
+        ([0, 1, "1O"], {}, "rows.csv:4: the label '1O' is a word among numbers"),
+        (np.arange(900) / 7, {}, "do not look like classes"),
         (["cat", "cat", "cat"], {}, "classification needs two"),
         (["cat", "dog", "kind"], {}, "is also a label"),
         (["cat", "dog", "cat"], {"test": "test.csv"}, "test.csv:4: no training row has the label 'emu'"),
@@ -328,3 +331,29 @@ def test_single_precision_serves_many_columns_or_hands_over(tempered, d, near, r
     for row, exact in zip(rows[:6], rows[6:], strict=True):
         assert row["excess"] == pytest.approx(exact["excess"], rel=max(row["error_estimate"], 1e-9))
         assert row["error"] == pytest.approx(exact["error"], abs=5e-4)
+
+
+def test_predictions_that_underflow_in_single_precision_are_made_in_double(tempered):
+    models = {name: kernel("laplace", bandwidth=0.005, solver=name) for name in ("auto", "dense")}
+    rows = tempered.sweep(synthetic(models, d=10, n=3000, noise=[0.1, 0.2, 0.3], trials=1, test_points=100))
+    assert [row["error"] for row in rows[:3]] == pytest.approx([row["error"] + 0 for row in rows[3:]], abs=1e-3)
+
+
+def test_repeated_rows_of_two_classes_tie_whatever_the_solver(tempered):
+    rng = np.random.default_rng(0)
+    np.savetxt(tempered.folder / "rows.csv", rng.integers(0, [4, 4, 4, 4, 2], (900, 5)), delimiter=",")
+    models = {name: kernel("laplace", solver=name) for name in SOLVERS}
+    errors = np.reshape(
+        [row["error"] for row in tempered.sweep(job_of(None, 600, test_points=300) | {"models": models})], (4, 3)
+    )
+    assert errors == pytest.approx(np.tile(errors[0], (4, 1)), rel=2e-3)
+
+
+def test_the_prediction_leaves_out_the_target_as_the_verdict_does(tempered):
+    tempered.sweep(synthetic({"m": kernel("linear"), "w": {"method": "nadaraya_watson", "exponent": [2, 3]}}, n=20))
+    rows = tempered.csv("verdict", "job.h5")
+    assert [(row["predicted"], row["exponent"]) for row in rows] == [
+        ("benign", None),
+        ("inconclusive", 2),
+        ("inconclusive", 3),
+    ]

@@ -33,6 +33,19 @@ def test_d_keeps_the_principal_components_of_all_training_rows(tempered):
     assert "only 8 inputs" in tempered.refusal("plan", "job.yaml", "--set", "grid.d=9")
 
 
+def test_components_of_equal_variance_follow_the_inputs(tempered):
+    x = np.indices([3] * 5).reshape(5, -1).T * [1, 1, 2, 1, 1]
+    turned = x @ np.linalg.qr(np.random.default_rng(0).standard_normal((5, 5)))[0]
+    for name, points in (("grid", x), ("turned", turned)):
+        np.savetxt(tempered.folder / f"{name}.csv", np.column_stack([points, x[:, 0]]), delimiter=",")
+        job, found = table_job(20, train=f"{name}.csv", test=f"{name}.csv"), []
+        for order, dimensions in enumerate(([3], [3, 5])):
+            tempered.sweep(job, "--set", f"grid.d={dimensions}", out=f"{name}{order}.h5")
+            found.append(tempered.replay(source=f"{name}{order}.h5", d=3, noise=0)["x_test"])
+        assert found[0] == pytest.approx(found[1], abs=1e-9)
+        assert name == "turned" or found[0] == pytest.approx((x - x.mean(0))[:, [2, 0, 1]], abs=1e-9)
+
+
 def on_manifold(job, **data):
     return job | {"data": job["data"] | data}
 

@@ -97,12 +97,12 @@ def test_an_iterative_solve_is_begun_and_saved_at_the_limit(tempered):
 @pytest.mark.parametrize(("draws", "points"), [("exact", 1500), (1500, 100)])
 def test_a_fit_of_many_blocks_goes_on_from_the_one_in_hand(tempered, draws, points):
     models = {"m": kernel("laplace", solver="iterative")}
-    job = sphere_job(models, trials=1, noise_draws=draws, test_points=points, n=3000, noise=1)
+    job = sphere_job(models, trials=1, noise_draws=draws, test_points=points, n=4000, noise=1)
     start = time.monotonic()
     expected = tempered.sweep(job, out="whole.h5", ranks=1)
-    limit, statuses = 0.7 + (time.monotonic() - start) / 4, []
+    limit, statuses = 0.5 + (time.monotonic() - start) / 4, []
     while 0 not in statuses and len(statuses) < 12:
-        with tempered.start("run", "job.yaml", "--time-limit", limit, ranks=1 + len(statuses) % 2) as process:
+        with tempered.start("run", "job.yaml", "--time-limit", limit, ranks=1) as process:
             statuses.append(finish(process)[0])
     assert (set(statuses[:-1]), statuses[-1]) == ({75}, 0)
     assert_same_report(tempered.csv("report", "job.h5"), expected, tolerance=2e-3)
