@@ -109,7 +109,7 @@ void random_normal_quickly(struct stream stream, size_t row, size_t count, doubl
         const uint32_t word = next_word(&words), layer = word % LAYERS, place = word / LAYERS;
         const double x = (place - (0x1p23 - 0.5)) * 0x1p-23 * edges[layer];
         out[done] = fabs(x) < edges[layer + 1] ? x : at_the_edge(&words, edges, layer, x);
-        done += !isnan(out[done]);
+        done += isnan(out[done]) ? 0 : 1;
     }
 }
 

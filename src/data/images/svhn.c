@@ -18,8 +18,12 @@ static constexpr int DEFLATE_RATIO = 1032;
 /* matio goes on after some errors, and tells only its log. */
 static bool complained;
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): matio's signature */
-static void hear_complaint(int, char *) { complained = true; }
+/* Its later releases make the message const. */
+typedef typeof(_Generic(&Mat_LogInitFunc,
+                   int (*)(const char *, void (*)(int, char *)): (char *)0,
+                   default: (const char *)0)) log_message;
+
+static void hear_complaint(int, log_message) { complained = true; }
 
 static double label_at(const matvar_t *y, size_t i) {
     switch (y->class_type) {
