@@ -83,14 +83,13 @@ static void gather(const struct local *local, void *items, size_t size, size_t c
         if (group->rank != 0 && group->rank != rank)
             continue;
         const struct interval part = group_part(group, rank, count);
-        MPI_Datatype type;
-        MPI_Type_create_hvector((int)columns, (int)(part.count * size), (MPI_Aint)(count * size), MPI_BYTE, &type);
-        MPI_Type_commit(&type);
-        if (group->rank == 0)
-            MPI_Recv((char *)items + part.first * size, 1, type, rank, 0, group->comm, MPI_STATUS_IGNORE);
-        else
-            MPI_Send((char *)items + part.first * size, 1, type, 0, 0, group->comm);
-        MPI_Type_free(&type);
+        for (size_t c = 0; c < columns; c++) {
+            char *first = (char *)items + (c * count + part.first) * size;
+            if (group->rank == 0)
+                MPI_Recv(first, (int)(part.count * size), MPI_BYTE, rank, 0, group->comm, MPI_STATUS_IGNORE);
+            else
+                MPI_Send(first, (int)(part.count * size), MPI_BYTE, 0, 0, group->comm);
+        }
     }
 }
 

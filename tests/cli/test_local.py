@@ -159,6 +159,13 @@ def test_weights_that_make_no_mean_leave_no_figures(tempered, params):
         )
 
 
+@pytest.mark.parametrize(("n", "k", "test_points"), [(4000000, 1000, 20), (30000, 40, 30000)])
+def test_a_group_agrees_with_one_rank_when_its_messages_are_long(tempered, n, k, test_points):
+    """The first divides the training points, and the second the test points."""
+    job = sphere_job({"m": knn(k)}, "x1", test_points, 1, 2, d=3, n=n, noise=1)
+    assert_same_report(tempered.sweep(job, "--group-size", 3, ranks=3, out="three.h5"), tempered.sweep(job, ranks=1))
+
+
 def test_more_ranks_than_queries_and_points(tempered):
     job = sphere_job({"a": knn(1), "b": smoother()}, test_points=1, n=[1, 2])
     assert_same_report(tempered.sweep(job, "--group-size", 4, ranks=4, out="four.h5"), tempered.sweep(job))

@@ -160,15 +160,17 @@ static float take(void *context, size_t query, const struct candidate *found, si
     return list.limit;
 }
 
-/* Each list goes to the rank that answers for its query. */
+/* Each list goes to the rank that answers for its query. Open MPI 4.1 garbles long messages of a type with gaps, so
+ * they are packed here. */
 static void exchange(struct nearest *nearest) {
     const struct group *group = nearest->group;
     const size_t ranks = (size_t)group->size, k = nearest->k;
+    struct entry *sent = allocate_whole(nearest->queries * k, sizeof *sent, "neighbours");
     for (size_t query = 0; query < nearest->queries; query++) {
         struct entry *entries = nearest->entries + query * nearest->room;
         choose(nearest, query, entries, &nearest->lists[query], k);
-        for (size_t i = nearest->lists[query].count; i < k; i++)
-            entries[i] = (struct entry){ABSENT, 0};
+        for (size_t i = 0; i < k; i++)
+            sent[query * k + i] = i < nearest->lists[query].count ? entries[i] : (struct entry){ABSENT, 0};
     }
     int *counts = allocate(4 * ranks, sizeof *counts), *firsts = counts + ranks, *own_counts = firsts + ranks,
         *own_firsts = own_counts + ranks;
@@ -179,15 +181,12 @@ static void exchange(struct nearest *nearest) {
         own_counts[rank] = (int)group_part(group, group->rank, nearest->queries).count;
         own_firsts[rank] = rank * own_counts[rank];
     }
-    MPI_Datatype packed, spaced;
-    MPI_Type_contiguous((int)(k * sizeof(struct entry)), MPI_BYTE, &packed);
-    MPI_Type_create_resized(packed, 0, (MPI_Aint)(nearest->room * sizeof(struct entry)), &spaced);
-    MPI_Type_commit(&packed);
-    MPI_Type_commit(&spaced);
-    MPI_Alltoallv(nearest->entries, counts, firsts, spaced, nearest->gathered, own_counts, own_firsts, packed,
-                  group->comm);
-    MPI_Type_free(&spaced);
-    MPI_Type_free(&packed);
+    MPI_Datatype list;
+    MPI_Type_contiguous((int)(k * sizeof *sent), MPI_BYTE, &list);
+    MPI_Type_commit(&list);
+    MPI_Alltoallv(sent, counts, firsts, list, nearest->gathered, own_counts, own_firsts, list, group->comm);
+    MPI_Type_free(&list);
+    free(sent);
     free(counts);
 }
 
@@ -225,7 +224,7 @@ void nearest_list(struct nearest *nearest, size_t query, size_t k, size_t *indic
 }
 
 double nearest_bytes(size_t queries, size_t d, size_t k) {
-    return sieve_bytes(queries, d) + sizeof(struct entry) * (double)queries * (double)(room_for(k) + k + 1);
+    return sieve_bytes(queries, d) + sizeof(struct entry) * (double)queries * (double)(room_for(k) + 2 * k + 1);
 }
 
 double nearest_seconds(size_t queries, size_t d, double dimension, size_t k, double n) {
