@@ -14,9 +14,6 @@
 
 static constexpr int ROUNDED_LABELS = 32;
 
-extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table, source_mnist,
-    source_cifar10, source_svhn;
-
 const struct source *const sources[] = {&source_sphere, &source_gaussian, &source_cube, &source_spectrum, &source_table,
                                         &source_mnist,  &source_cifar10,  &source_svhn, nullptr};
 

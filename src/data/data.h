@@ -97,6 +97,9 @@ struct source {
     void (*close)(void *state);
 };
 
+extern const struct source source_sphere, source_gaussian, source_cube, source_spectrum, source_table, source_mnist,
+    source_cifar10, source_svhn;
+
 /** Ends with nullptr. */
 extern const struct source *const sources[];
 

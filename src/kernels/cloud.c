@@ -104,7 +104,7 @@ struct cloud *cloud_rounded(const struct kernel *kernel, const struct cloud *clo
                        .centred = cloud->centred ? rounded(cloud->centred, count, d, nullptr) : nullptr,
                        .squares = cloud->squares ? rounded(cloud->squares, count, 1, nullptr) : nullptr};
     single->points = single->own_points ? single->own_points : single->centred;
-    if (cloud->coordinates)
+    if (cloud->coordinates && single->own_points)
         transpose_points(single, sizeof(float));
     free(centre);
     return single;

@@ -132,6 +132,8 @@ struct vector_code {
     void (*weigh)(const struct tile *tile, struct balance balance);
 };
 
+extern const struct vector_code vector_code_portable, vector_code_avx2, vector_code_avx512;
+
 /** The code that this processor can run, fastest first, ending with nullptr. */
 const struct vector_code *const *vector_codes(void);
 

@@ -4,8 +4,6 @@
 
 #include "kernels/kernel.h"
 
-extern const struct vector_code vector_code_portable, vector_code_avx2, vector_code_avx512;
-
 const struct vector_code *const *vector_codes(void) {
 #ifdef __x86_64__
     static const struct vector_code *const codes[] = {&vector_code_avx512, &vector_code_avx2, &vector_code_portable,

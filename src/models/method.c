@@ -1,7 +1,5 @@
 #include "models/method.h"
 
-extern const struct method method_kernel, method_polynomial, method_random_features, method_knn, method_nadaraya_watson;
-
 const struct method *const methods[] = {&method_kernel, &method_polynomial,      &method_random_features,
                                         &method_knn,    &method_nadaraya_watson, nullptr};
 

@@ -109,6 +109,8 @@ static inline bool model_has_axis(const struct model *model, size_t axis) {
 /** Refuses data whose points have no coordinates of their own. */
 bool method_check_points(const struct study *study, const struct model *model, struct error *error);
 
+extern const struct method method_kernel, method_polynomial, method_random_features, method_knn, method_nadaraya_watson;
+
 /** Ends with nullptr. */
 extern const struct method *const methods[];
 

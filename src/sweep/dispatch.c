@@ -17,7 +17,7 @@ static constexpr double NEARLY_DONE = 0.95;
 
 /* A stop waits so long for the tasks in hand, and up to the second time for a solve to save its state. */
 static constexpr double GRACE_SECONDS = 1.0;
-#define GRACE_SECONDS_MAX (PATIENCE_WORKING - 5.0)
+static constexpr double GRACE_SECONDS_MAX = PATIENCE_WORKING - 5;
 
 /* Finished batches correct the estimates that decide what is begun by at most this ratio. */
 static constexpr double PACE_MAX = 2.0;
