@@ -15,9 +15,9 @@ ENDLESS = sphere_job(DENSE, trials=100000, test_points=2, n=600, noise=1)
 SLOW = sphere_job(DENSE, trials=1, test_points=2, n=30000, noise=1)
 
 
-def finish(process):
+def finish(process, limit=0):
     pids = descendants(process.pid)
-    message = process.communicate(timeout=15)[1]
+    message = process.communicate(timeout=limit + 15)[1]
     wait_until(lambda: not any(map(is_running, pids)))
     return process.returncode, message
 
@@ -103,7 +103,7 @@ def test_a_fit_of_many_blocks_goes_on_from_the_one_in_hand(tempered, draws, poin
     limit, statuses = 0.5 + (time.monotonic() - start) / 4, []
     while 0 not in statuses and len(statuses) < 12:
         with tempered.start("run", "job.yaml", "--time-limit", limit, ranks=1) as process:
-            statuses.append(finish(process)[0])
+            statuses.append(finish(process, limit)[0])
     assert (set(statuses[:-1]), statuses[-1]) == ({75}, 0)
     assert_same_report(tempered.csv("report", "job.h5"), expected, tolerance=2e-3)
 
