@@ -39,6 +39,16 @@ void group_free(struct group *group) {
     free(group);
 }
 
+int *group_layout(const struct group *group, size_t count) {
+    int *counts = allocate(2 * (size_t)group->size, sizeof *counts), *firsts = counts + group->size;
+    for (int rank = 0; rank < group->size; rank++) {
+        const struct interval part = group_part(group, rank, count);
+        counts[rank] = (int)part.count;
+        firsts[rank] = (int)part.first;
+    }
+    return counts;
+}
+
 /* Bounds MPI's buffers, and keeps counts within an int. */
 static constexpr int PIECE = 1 << 20;
 

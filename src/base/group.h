@@ -27,6 +27,9 @@ static inline struct interval group_part(const struct group *group, int rank, si
     return (struct interval){first, count * ((size_t)rank + 1) / (size_t)group->size - first};
 }
 
+/** Those shares for MPI: each rank's count, and then each rank's first item. The caller frees them. */
+int *group_layout(const struct group *group, size_t count);
+
 /** Collective. Replaces `values` by their sum over the ranks. */
 void group_sum(const struct group *group, double *values, size_t count);
 

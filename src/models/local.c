@@ -75,22 +75,18 @@ void local_run(const struct task *task, const struct group *group, struct sink s
     labels_clear(&local.labels);
 }
 
-/* The leader gets every rank's own items of each of `columns` columns. */
-static void gather(const struct local *local, void *items, size_t size, size_t columns) {
+/* The leader gets every rank's own items of each of `columns` columns. An item is `doubles` numbers. */
+static void gather(const struct local *local, void *items, size_t doubles, size_t columns) {
     const struct group *group = local->group;
-    const size_t count = local->queries.count;
-    for (int rank = 1; rank < group->size; rank++) {
-        if (group->rank != 0 && group->rank != rank)
-            continue;
-        const struct interval part = group_part(group, rank, count);
-        for (size_t c = 0; c < columns; c++) {
-            char *first = (char *)items + (c * count + part.first) * size;
-            if (group->rank == 0)
-                MPI_Recv(first, (int)(part.count * size), MPI_BYTE, rank, 0, group->comm, MPI_STATUS_IGNORE);
-            else
-                MPI_Send(first, (int)(part.count * size), MPI_BYTE, 0, 0, group->comm);
-        }
+    int *counts = group_layout(group, local->queries.count);
+    for (int at = 0; at < 2 * group->size; at++)
+        counts[at] *= (int)doubles;
+    for (size_t c = 0; c < columns; c++) {
+        double *column = (double *)items + c * local->queries.count * doubles;
+        MPI_Gatherv(group->rank ? column + local->own.first * doubles : MPI_IN_PLACE, counts[group->rank], MPI_DOUBLE,
+                    column, counts, counts + group->size, MPI_DOUBLE, 0, group->comm);
     }
+    free(counts);
 }
 
 static void measure_training(const struct local *local, size_t n, struct solution *solution) {
@@ -111,8 +107,8 @@ static void measure_training(const struct local *local, size_t n, struct solutio
 void local_deliver(struct local *local, size_t index, enum solver_code solver, bool sound) {
     const size_t m = local->labels.test_count, width = local->labels.width;
     sound = group_all(local->group, sound);
-    gather(local, local->means, sizeof *local->means, width);
-    gather(local, local->spreads, sizeof *local->spreads, 1);
+    gather(local, local->means, 1, width);
+    gather(local, local->spreads, sizeof *local->spreads / sizeof(double), 1);
     if (local->group->rank != 0)
         return;
     const struct fit fit = {local_n(local->task, index), .tag = local->task->fits[index]};

@@ -8,11 +8,9 @@
 #include "base/memory.h"
 #include "base/sums.h"
 
-static size_t first_row(size_t n, int rank, int ranks) { return n * (size_t)rank / (size_t)ranks; }
-
 struct rows rows_of(const struct group *group, size_t n) {
-    const size_t first = first_row(n, group->rank, group->size);
-    return (struct rows){group, n, first, first_row(n, group->rank + 1, group->size) - first};
+    const struct interval own = group_part(group, group->rank, n);
+    return (struct rows){group, n, own.first, own.count};
 }
 
 double *rows_new(struct rows rows, size_t width, const double *whole, size_t stride) {
@@ -22,19 +20,8 @@ double *rows_new(struct rows rows, size_t width, const double *whole, size_t str
     return block;
 }
 
-/* Each rank's count, and then each rank's first row. The caller frees them. */
-static int *layout(struct rows rows) {
-    const int ranks = rows.group->size;
-    int *counts = allocate(2 * (size_t)ranks, sizeof *counts), *firsts = counts + ranks;
-    for (int rank = 0; rank < ranks; rank++) {
-        firsts[rank] = (int)first_row(rows.n, rank, ranks);
-        counts[rank] = (int)first_row(rows.n, rank + 1, ranks) - firsts[rank];
-    }
-    return counts;
-}
-
 void rows_gather(struct rows rows, size_t width, const double *block, double *whole) {
-    int *counts = layout(rows);
+    int *counts = group_layout(rows.group, rows.n);
     for (size_t c = 0; c < width; c++)
         MPI_Allgatherv(block + c * rows.count, (int)rows.count, MPI_DOUBLE, whole + c * rows.n, counts,
                        counts + rows.group->size, MPI_DOUBLE, rows.group->comm);
@@ -42,7 +29,7 @@ void rows_gather(struct rows rows, size_t width, const double *block, double *wh
 }
 
 void rows_scatter_sum(struct rows rows, size_t width, const double *whole, double *block) {
-    int *counts = layout(rows);
+    int *counts = group_layout(rows.group, rows.n);
     for (size_t c = 0; c < width; c++)
         MPI_Reduce_scatter(whole + c * rows.n, block + c * rows.count, counts, MPI_DOUBLE, MPI_SUM, rows.group->comm);
     free(counts);

@@ -172,22 +172,16 @@ static void exchange(struct nearest *nearest) {
         for (size_t i = 0; i < k; i++)
             sent[query * k + i] = i < nearest->lists[query].count ? entries[i] : (struct entry){ABSENT, 0};
     }
-    int *counts = allocate(4 * ranks, sizeof *counts), *firsts = counts + ranks, *own_counts = firsts + ranks,
-        *own_firsts = own_counts + ranks;
-    for (int rank = 0; rank < group->size; rank++) {
-        const struct interval part = group_part(group, rank, nearest->queries);
-        counts[rank] = (int)part.count;
-        firsts[rank] = (int)part.first;
-        own_counts[rank] = (int)group_part(group, group->rank, nearest->queries).count;
-        own_firsts[rank] = rank * own_counts[rank];
-    }
+    int *parts = group_layout(group, nearest->queries),
+        *even = group_layout(group, ranks * group_part(group, group->rank, nearest->queries).count);
     MPI_Datatype list;
     MPI_Type_contiguous((int)(k * sizeof *sent), MPI_BYTE, &list);
     MPI_Type_commit(&list);
-    MPI_Alltoallv(sent, counts, firsts, list, nearest->gathered, own_counts, own_firsts, list, group->comm);
+    MPI_Alltoallv(sent, parts, parts + ranks, list, nearest->gathered, even, even + ranks, list, group->comm);
     MPI_Type_free(&list);
     free(sent);
-    free(counts);
+    free(even);
+    free(parts);
 }
 
 /* The boxes of the sieve follow the limits from one batch to the next, so the batches start small. */
